@@ -1,0 +1,63 @@
+"""The two phone models. Each turns log-mel rows into log-probabilities of phone tokens, 25 frames a second."""
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from sylcap.errors import ModelError
+from sylcap.features import Floats, Leveller, level_phrase
+from sylcap.phones import PHONES
+
+MODEL_FILE = "model.onnx"
+CHUNK = 6  # frames that the draft hears at a time. Fewer would show words sooner, for more CPU and more errors.
+
+
+def open_session(path: Path) -> onnxruntime.InferenceSession:
+    """One thread, so that nothing spins; no arena, so that a long phrase does not keep its memory."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.log_severity_level = 4
+    if not path.is_file():
+        raise ModelError(f"{path} is missing; check --models, or install Sylcap again")
+    try:
+        session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors share no other base class
+        raise ModelError(f"{path} is damaged; install Sylcap again ({str(error).splitlines()[0]})") from error
+    if session.get_modelmeta().custom_metadata_map.get("phones") != " ".join(PHONES):
+        raise ModelError(f"{path} does not score Sylcap's phones; export it with `sylcap-tools export`")
+    return session
+
+
+class Review:
+    """Hears a finished phrase whole."""
+
+    def __init__(self, folder: Path) -> None:
+        self._session = open_session(folder / MODEL_FILE)
+
+    def score(self, mel: Floats) -> Floats:
+        return self._session.run(None, {"mel": level_phrase(mel)[None]})[0][0]
+
+
+class Draft:
+    """Hears a stream chunk by chunk. It looks a few frames ahead, so its first chunk gives that many fewer scores."""
+
+    def __init__(self, folder: Path) -> None:
+        self._session = open_session(folder / MODEL_FILE)
+        self.reset()
+
+    def reset(self) -> None:
+        """Starts a new stream."""
+        self._leveller = Leveller()
+        self._lag = int(self._session.get_modelmeta().custom_metadata_map["lag"])
+        self._memory = {
+            port.name: np.zeros(port.shape, np.int64 if "int64" in port.type else np.float32)
+            for port in self._session.get_inputs()[1:]
+        }
+
+    def score(self, mel: Floats) -> Floats:
+        logp, *memory = self._session.run(None, {"mel": self._leveller.feed(mel)[None], **self._memory})
+        self._memory = dict(zip(self._memory, memory, strict=True))
+        early, self._lag = self._lag, max(0, self._lag - logp.shape[1])
+        return logp[0, early:]

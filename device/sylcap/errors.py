@@ -1,0 +1,17 @@
+"""The errors that Sylcap raises. Each message names the cause, and what to do next."""
+
+
+class SylcapError(Exception):
+    """Something that the user can put right."""
+
+
+class SettingsError(SylcapError):
+    """A setting or a settings file is wrong."""
+
+
+class AudioError(SylcapError):
+    """Audio cannot be read."""
+
+
+class ModelError(SylcapError):
+    """A model or a language pack is missing or damaged."""

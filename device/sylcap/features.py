@@ -1,0 +1,74 @@
+"""Whisper's log-mel features, computed as audio arrives, and the level control that follows them."""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+RATE = 16_000
+HOP = 160
+WINDOW = 400
+BANDS = 80
+MELS_PER_FRAME = 4  # the phone models score one frame for this many log-mel rows
+FRAME_S = MELS_PER_FRAME * HOP / RATE
+
+# Levels are in bels: log10 of the power in the loudest mel band.
+SILENCE = -14.0  # what digital silence reads as
+QUIETEST_LEVEL = -5.0  # anything fainter is not amplified further
+_NOMINAL_LEVEL = 1.0  # where ordinary recordings sit, and so where Whisper is at its best
+_RANGE = 8.0  # Whisper ignores what lies this far below the peak
+_RELEASE = 0.003  # per row: 3 dB a second
+
+
+def _mel_filters() -> Floats:
+    """Slaney's triangles: linear up to 1 kHz, logarithmic above, each of equal area."""
+    log_step = np.log(6.4) / 27
+    mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, BANDS + 2)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * log_step))
+    hertz = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    triangles = [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
+    return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
+
+
+_FILTERS = _mel_filters()
+_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+
+
+class LogMel:
+    """Turns samples into rows of log10 mel power. Row `n` is centred on sample `n * HOP`."""
+
+    def __init__(self) -> None:
+        self._pending = np.zeros(WINDOW // 2, np.float32)
+
+    def feed(self, samples: Floats) -> Floats:
+        pending = np.concatenate([self._pending, samples], dtype=np.float32)
+        rows = max(0, (len(pending) - WINDOW) // HOP + 1)
+        self._pending = pending[rows * HOP :]
+        if not rows:
+            return np.zeros((0, BANDS), np.float32)
+        spectrum = np.fft.rfft(sliding_window_view(pending, WINDOW)[::HOP] * _HANN)
+        return np.log10(np.maximum((spectrum.real**2 + spectrum.imag**2) @ _FILTERS, 10**SILENCE))
+
+
+def _scale(mel: Floats, level: Floats | float) -> Floats:
+    return ((np.maximum(mel - level, -_RANGE) + _NOMINAL_LEVEL + 4) / 4).astype(np.float32)
+
+
+def level_phrase(mel: Floats) -> Floats:
+    """Model input for a whole phrase, the same however loud the recording is."""
+    return _scale(mel, max(float(mel.max()), QUIETEST_LEVEL))
+
+
+class Leveller:
+    """Model input for a stream: follows the recent peak, rising at once and falling slowly."""
+
+    def __init__(self, level: float = QUIETEST_LEVEL) -> None:
+        self._level = level
+
+    def feed(self, mel: Floats) -> Floats:
+        fall = _RELEASE * np.arange(1, len(mel) + 1)
+        peaks = np.maximum(np.maximum.accumulate(mel.max(axis=1) + fall), self._level)
+        levels = np.maximum(peaks - fall, QUIETEST_LEVEL)
+        self._level = float(levels[-1])
+        return _scale(mel, levels[:, None])

@@ -1,0 +1,1 @@
+"""The packaged phone models and language packs. Data only."""
