@@ -1,0 +1,1 @@
+"""What Sylcap knows of a language: its lexicon, n-grams and spelling."""

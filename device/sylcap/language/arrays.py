@@ -1,0 +1,46 @@
+"""Named arrays in one file, mapped into memory rather than read.
+
+The file is one line of JSON, `{"format": 1, "arrays": {name: [type, offset, bytes]}}`, padded to a multiple of
+eight bytes, and then the little-endian arrays. A type is a code of Python's `struct`, and offsets count from
+that line's end.
+"""
+
+import json
+import mmap
+from pathlib import Path
+from typing import Any
+
+from sylcap.errors import ModelError
+
+FORMAT = 1
+_ALIGNMENT = 8
+
+
+def save_arrays(path: Path, arrays: dict[str, Any]) -> None:
+    table, body = {}, bytearray()
+    for name, array in arrays.items():
+        table[name] = [array.dtype.char, len(body), array.nbytes]
+        body += array.tobytes() + bytes(-array.nbytes % _ALIGNMENT)
+    header = json.dumps({"format": FORMAT, "arrays": table}).encode()
+    partial = path.with_name(path.name + ".partial")
+    partial.write_bytes(header + b" " * (-(len(header) + 1) % _ALIGNMENT) + b"\n" + body)
+    partial.replace(path)  # a running captioner keeps the file that it mapped
+
+
+def map_arrays(path: Path) -> dict[str, Any]:
+    """Each array as a memoryview, which indexes several times as fast as a numpy array does."""
+    try:
+        with path.open("rb") as file:
+            header = json.loads(file.readline(4096))
+            body = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))[file.tell() :]
+        if header["format"] != FORMAT:
+            raise ModelError(f"{path} has format {header['format']}, which needs a newer Sylcap")
+        if any(offset + size > len(body) for _, offset, size in header["arrays"].values()):
+            raise ValueError("cut short")
+        return {
+            name: body[offset : offset + size].cast(code) for name, (code, offset, size) in header["arrays"].items()
+        }
+    except OSError as error:
+        raise ModelError(f"{path}: {error.strerror}; check --models, or install Sylcap again") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"{path} is damaged; install Sylcap again") from error

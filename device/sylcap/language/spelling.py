@@ -1,0 +1,53 @@
+"""Syllables, and how they are respelled for someone who knows no phonetics: k æ p ʃ ə n is "kap-shun"."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from sylcap.errors import SylcapError
+from sylcap.phones import VOWELS
+
+Phones = tuple[str, ...]
+
+_APART = "'"  # keeps letters from being read together: t h is "t'h", since "th" is θ
+
+
+class Spelling:
+    def __init__(self, letters: dict[str, str], onsets: Iterable[str]) -> None:
+        """`letters` spells each phone, and some runs of phones. `onsets` may start a syllable. Spaces part phones."""
+        self._letters = {tuple(phones.split()): spelling for phones, spelling in letters.items()}
+        self._phones = {spelling: phones for phones, spelling in self._letters.items()}
+        self._longest_first = re.compile("|".join(map(re.escape, sorted(self._phones, key=len, reverse=True))))
+        self._onsets = {(), *(tuple(onset.split()) for onset in onsets)}
+        self.phones = [phones[0] for phones in self._letters if len(phones) == 1]
+
+    def syllabify(self, phones: Sequence[str]) -> list[Phones]:
+        """One vowel a syllable; of the consonants between two vowels, as many as may start a syllable do."""
+        vowels = [index for index, phone in enumerate(phones) if phone in VOWELS]
+        cuts = [
+            next(cut for cut in range(before + 1, after + 1) if tuple(phones[cut:after]) in self._onsets)
+            for before, after in pairwise(vowels)
+        ]
+        return [tuple(phones[start:end]) for start, end in pairwise([0, *cuts, len(phones)])]
+
+    def respell(self, syllables: Iterable[Phones]) -> str:
+        return "-".join(map(self._respell_syllable, syllables))
+
+    def _respell_syllable(self, phones: Phones) -> str:
+        text, done = "", 0
+        while done < len(phones):
+            end = next(end for end in range(len(phones), done, -1) if phones[done:end] in self._letters)
+            letters = self._letters[phones[done:end]]
+            text += letters if self._read(text + letters) == phones[:end] else _APART + letters
+            done = end
+        return text
+
+    def _read(self, text: str) -> Phones:
+        return tuple(phone for letters in self._longest_first.findall(text) for phone in self._phones[letters])
+
+    def sound_out(self, text: str) -> Phones:
+        """The phones of respelled text: the reverse of `respell`."""
+        text = text.lower().replace("’", _APART)
+        if stray := re.sub(rf"[-\s{_APART}]", "", self._longest_first.sub("", text)):
+            raise SylcapError(f"{text!r} is not a respelling: {stray[0]!r} stands for no sound there")
+        return self._read(text)

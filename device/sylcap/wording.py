@@ -1,0 +1,81 @@
+"""From the search's units to the words that a person reads."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sylcap.features import Floats
+from sylcap.language.pack import Pack
+from sylcap.phones import BLANK, phone_of, starts_word
+from sylcap.search import Step
+
+_LEAST_CONFIDENCE = 0.3  # sounds less sure than this, on average, are not worth reading
+_MISSED_PHONES = 4.0  # this much speech where the search found nothing is shown as unclear
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    phones: tuple[str, ...]
+    start: int  # frames
+    end: int
+    state: Hashable  # the language model's, after it
+    known: bool = True  # false if it is respelled from its sounds
+
+
+def spell(steps: list[Step], pack: Pack) -> list[Word]:
+    """Known words as they are written, and syllables and phones joined into respelled words."""
+    words: list[Word] = []
+    for step in steps:
+        tokens, text = pack.lexicon.path(step.node), pack.lexicon.written(step.unit)
+        phones, start = tuple(map(phone_of, tokens)), step.start
+        if words and not starts_word(tokens[0]):
+            opening = words.pop()
+            phones, start = opening.phones + phones, opening.start
+        words.append(Word(text, phones, start, step.end, step.state, known=bool(text)))
+    return [word if word.known else replace(word, text=_respell(word.phones, pack)) for word in words]
+
+
+def _respell(phones: tuple[str, ...], pack: Pack) -> str:
+    parts = [(phone,) for phone in phones] if pack.units == "phones" else pack.spelling.syllabify(phones)
+    return pack.spelling.respell(parts)
+
+
+def mark_unclear(words: list[Word], logp: Floats, first: int, state: Hashable, label: str) -> list[Word]:
+    """Puts `label` where `logp`, which starts at frame `first`, has speech but no words that can be trusted."""
+    speech = 1 - np.exp(logp[:, BLANK])
+    # A phone's two tokens are pooled: doubt about where a word starts does not make its sounds unclear.
+    surest = (np.exp(logp[:, 1::2]) + np.exp(logp[:, 2::2])).max(axis=1)
+
+    def unclear(start: int, end: int, state: Hashable) -> Word:
+        return Word(label, (), start, end, state, known=False)
+
+    def doubtful(start: int, end: int) -> bool:
+        span = slice(start - first, end - first)
+        return bool((surest[span] * speech[span]).sum() < _LEAST_CONFIDENCE * speech[span].sum())
+
+    def missed(start: int, end: int, state: Hashable) -> list[Word]:
+        stretch = speech[start - first : end - first]
+        spoken = np.flatnonzero(stretch > 0.2)
+        if stretch[spoken].sum() < _MISSED_PHONES:
+            return []
+        return [unclear(start + int(spoken[0]), start + int(spoken[-1]) + 1, state)]
+
+    all_doubtful = len(words) > 2 and doubtful(words[0].start, words[-1].end)
+    marked, end = [], first
+    for word in words:
+        lost = all_doubtful or (not word.known and doubtful(word.start, word.end))
+        marked += [*missed(end, word.start, state), unclear(word.start, word.end, word.state) if lost else word]
+        end, state = word.end, word.state
+    merged: list[Word] = []
+    for word in marked + missed(end, first + len(logp), state):
+        if merged and word.text == merged[-1].text == label:
+            word = replace(word, start=merged.pop().start)
+        merged.append(word)
+    return merged
+
+
+def write_line(words: list[Word], starts_sentence: bool) -> str:
+    text = " ".join(word.text for word in words)
+    return text[:1].upper() + text[1:] if starts_sentence else text
