@@ -1,0 +1,5 @@
+import sys
+
+from sylcap.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Audio in: files, pipes and the microphone, all turned into 16 kHz mono."""

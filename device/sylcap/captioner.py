@@ -1,0 +1,111 @@
+"""The whole pipeline: samples, features, phone scores, lines, caption events."""
+
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sylcap.acoustics import CHUNK, Draft, Review
+from sylcap.audio.convert import Converter
+from sylcap.events import Caption
+from sylcap.features import BANDS, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
+from sylcap.language.pack import Pack
+from sylcap.lines import Line, Lines
+from sylcap.settings import ReviewChoice, Settings, Units
+
+_FRAME = MELS_PER_FRAME * HOP  # samples
+_CONTEXT = 25  # frames before a line that the review hears too
+_END_PADDING = 6  # frames of silence after the last sample, so that the last phone is scored
+_LAST_PHONE_S = 0.08  # a phone is spotted about this long before it ends
+
+
+class Captioner:
+    """Turns audio into caption events, offline and in bounded memory. Use each one from one thread at a time.
+
+        captioner = Captioner(rate=48_000)
+        for block in blocks:
+            for event in captioner.feed(block):
+                print(event.text)
+        captioner.flush()
+
+    Args:
+        settings: what the keywords do not give; for a YAML file, `Settings.load(path)`.
+        lang: the language pack.
+        units: "words" (with syllables where no word fits), "syllables" or "phones".
+        review: "auto" or "phonetic" corrects each line once as it becomes final; "off" keeps the draft.
+        models: a folder to use instead of the packaged models.
+        rate: the sample rate of the audio, in hertz.
+
+    Raises:
+        SylcapError: a setting is wrong, or a model is missing or damaged.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        lang: str | None = None,
+        units: Units | None = None,
+        review: ReviewChoice | None = None,
+        models: str | Path | None = None,
+        rate: int = RATE,
+    ) -> None:
+        self.settings = (settings or Settings()).override(lang=lang, units=units, review=review, models=models)
+        self._pack = Pack(self.settings.models, self.settings.lang, self.settings.units)
+        self._review = None if self.settings.review == "off" else Review(self.settings.models / "review")
+        self._draft = Draft(self.settings.models / "draft")
+        self.reviewing = self._review is not None
+        """Set it to False while the processor is behind: lines then keep their draft."""
+        self._line_number = 0
+        self._begin(0.0, rate)
+
+    @property
+    def seconds(self) -> float:
+        """The time that the audio has reached."""
+        return self._origin_s + self._converter.seconds
+
+    def feed(self, samples: ArrayLike) -> list[Caption]:
+        """Takes any number of samples, and returns the changes that they bring. How audio is cut does not matter.
+
+        Samples are floats from -1 to 1, or integers at full scale, shaped (n,) or (n, channels).
+        """
+        return [event for chunk in self._converter.feed(samples) for event in self._hear(chunk)]
+
+    def flush(self, *, gap_s: float = 0.0, rate: int | None = None) -> list[Caption]:
+        """Makes the open line final. Feeding may go on afterwards: `gap_s` later, and at another `rate` if given."""
+        *chunks, last = self._converter.flush(_END_PADDING * _FRAME)
+        events = [event for chunk in chunks for event in self._hear(chunk)] + self._hear(last, last=True)
+        self._begin(self.seconds + gap_s, rate or self._rate)
+        return events
+
+    def _begin(self, origin_s: float, rate: int) -> None:
+        self._converter = Converter(rate, CHUNK * _FRAME)
+        self._origin_s, self._rate = origin_s, rate
+        self._log_mel = LogMel()
+        self._log_mel.feed(np.zeros(HOP, np.float32))  # from here on, each chunk gives a whole number of frames
+        self._mel, self._mel_start = (
+            np.zeros((0, BANDS), np.float32),
+            0,
+        )  # what the review may need, and its first frame
+        self._draft.reset()
+        self._lines = Lines(self._pack)
+
+    def _hear(self, chunk: Floats, last: bool = False) -> list[Caption]:
+        mel = self._log_mel.feed(chunk)
+        spent = max(0, self._lines.start - _CONTEXT - self._mel_start)
+        self._mel, self._mel_start = np.concatenate([self._mel[spent * MELS_PER_FRAME :], mel]), self._mel_start + spent
+        logp = self._pack.restrict(self._draft.score(mel))
+        lines = self._lines.feed(logp, self._review_scores if self._review and self.reviewing else None, last)
+        return [self._caption(line) for line in lines]
+
+    def _review_scores(self, start: int, end: int) -> Floats:
+        assert self._review
+        return self._pack.restrict(self._review.score(self._mel)[start - self._mel_start : end - self._mel_start])
+
+    def _caption(self, line: Line) -> Caption:
+        number, self._line_number = self._line_number, self._line_number + line.final
+        end = min(self._origin_s + line.end * FRAME_S + _LAST_PHONE_S, self.seconds)
+        start = min(self._origin_s + line.start * FRAME_S, end)
+        return Caption(
+            round(self.seconds, 3), number, line.final, round(start, 3), round(end, 3), line.text, line.phones
+        )

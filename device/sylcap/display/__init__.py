@@ -1,0 +1,1 @@
+"""Caption events out: the live terminal, and the text formats."""

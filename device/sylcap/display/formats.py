@@ -1,0 +1,75 @@
+"""The output formats that only ever append: text, JSON lines, SRT and WebVTT."""
+
+import html
+import sys
+import textwrap
+from typing import Protocol, TextIO
+
+from sylcap.events import Caption, Event, Notice, to_json
+
+_SUBTITLE_WIDTH = 42
+
+
+class Display(Protocol):
+    def show(self, event: Event) -> None: ...
+
+
+def printable(text: str) -> str:
+    """Keeps a file's or a device's name from steering the terminal."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+class JsonLines:
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+
+    def show(self, event: Event) -> None:
+        print(to_json(event), file=self._output, flush=True)
+
+
+class Text:
+    """Final lines only. Notices go to standard error."""
+
+    def __init__(self, output: TextIO) -> None:
+        self._output = output
+
+    def show(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            print(f"[{printable(event.message)}]", file=sys.stderr, flush=True)
+        elif event.final and event.text:
+            print(self._format(event), file=self._output, flush=True)
+
+    def _format(self, caption: Caption) -> str:
+        return caption.text
+
+
+class Srt(Text):
+    _decimal = ","
+
+    def __init__(self, output: TextIO) -> None:
+        super().__init__(output)
+        self._count, self._end_ms = 0, 0
+
+    def _format(self, caption: Caption) -> str:
+        start_ms = max(round(caption.start * 1000), self._end_ms)  # players stack cues that overlap
+        self._count, self._end_ms = self._count + 1, max(round(caption.end * 1000), start_ms + 1)
+        rows = textwrap.fill(caption.text, _SUBTITLE_WIDTH, break_on_hyphens=False)
+        return f"{self._count}\n{self._clock(start_ms)} --> {self._clock(self._end_ms)}\n{self._escape(rows)}\n"
+
+    def _clock(self, ms: int) -> str:
+        return f"{ms // 3_600_000:02}:{ms // 60_000 % 60:02}:{ms // 1000 % 60:02}{self._decimal}{ms % 1000:03}"
+
+    def _escape(self, text: str) -> str:
+        """SRT has no escapes, so what players read as mark-up becomes a look-alike."""
+        return text.translate(str.maketrans("<>{}", "‹›()"))
+
+
+class Vtt(Srt):
+    _decimal = "."
+
+    def __init__(self, output: TextIO) -> None:
+        super().__init__(output)
+        print("WEBVTT\n", file=output, flush=True)
+
+    def _escape(self, text: str) -> str:
+        return html.escape(text, quote=False)
