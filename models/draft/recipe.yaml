@@ -1,0 +1,12 @@
+name: draft
+whisper: openai/whisper-tiny
+head: {width: 256, blocks: 2}
+schedule: {steps: 4000, batch_s: 40, head_rate: 0.0015, encoder_rate: 0.0003, warmup: 150, decay: 0.6, checkpoint_every: 100}
+streaming:
+  teacher: ../review/recipe.yaml
+  chunks: [6, 4, 6, 8]
+  left_context: 48
+  lag: 2
+  ctc_weight: 0.3
+  distillation_weight: 1.0
+  hidden_weight: 2.0

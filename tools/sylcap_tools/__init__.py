@@ -1,0 +1,1 @@
+"""Offline tools for Sylcap. They run on a workstation, never on the board."""

@@ -1,0 +1,1 @@
+"""Accuracy, delay, CPU and memory of captioners, side by side."""

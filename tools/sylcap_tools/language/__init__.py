@@ -1,0 +1,1 @@
+"""From text and dictionaries to a language pack."""

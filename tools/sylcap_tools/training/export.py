@@ -1,0 +1,93 @@
+"""From torch to int8 ONNX, and back again to go on training from a shipped model."""
+
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+
+import onnx
+import torch
+from onnx import numpy_helper
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from torch import Tensor, nn
+
+from sylcap.errors import ModelError
+from sylcap.features import BANDS, MELS_PER_FRAME
+from sylcap.phones import PHONES
+from sylcap_tools.training.networks import DraftNetwork
+
+# These are small, and read or write values whose errors nothing later can average away.
+_KEPT_IN_FLOAT = ("first.weight", "exit.weight")
+
+
+class _Step(nn.Module):
+    def __init__(self, draft: DraftNetwork) -> None:
+        super().__init__()
+        self.encoder, self.head, self._step = draft.encoder, draft.head, draft.step
+
+    def forward(self, mel: Tensor, memory: list[Tensor]) -> tuple[Tensor, ...]:
+        return self._step(mel, *memory)
+
+
+def export(network: nn.Module, path: Path, quantize: bool = True) -> None:
+    """Writes `network` for any length of audio. A draft becomes one step of a stream, with its memory as inputs."""
+    mel = torch.zeros(1, 8 * MELS_PER_FRAME, BANDS)
+    length = {1: MELS_PER_FRAME * torch.export.Dim("frames", min=1, max=100_000)}
+    metadata = {"phones": " ".join(PHONES)}
+    arguments: tuple = (mel,)
+    shapes: tuple = (length,)
+    if isinstance(network, DraftNetwork):
+        metadata["lag"] = str(network.lag)
+        memory = [torch.zeros(kept.shape, dtype=kept.dtype) for kept in network.step(mel, torch.tensor([0]))[1:]]
+        network, arguments, shapes = _Step(network), (mel, memory), (length, [{}] * len(memory))
+    logging.disable(logging.WARNING)  # the exporter and the quantizer chatter about things that Sylcap does not use
+    try:
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
+            program = torch.onnx.export(
+                network.eval(), arguments, dynamic_shapes=shapes, opset_version=20, verbose=False
+            )
+            assert program
+            model = _quantize(program.model_proto) if quantize else program.model_proto
+    finally:
+        logging.disable(logging.NOTSET)
+    for part in [model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.value_info]:
+        del part.metadata_props[:]  # stack traces, with the paths of the machine that exported
+    onnx.helper.set_model_props(model, metadata)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_bytes(model.SerializeToString())
+    partial.replace(path)
+
+
+def _quantize(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Weights get 7 bits and a scale per channel. With 8, sums saturate on x86 processors without VNNI."""
+    kept = [
+        node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1].endswith(_KEPT_IN_FLOAT)
+    ]
+    del model.graph.value_info[:]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.onnx")
+        quantize_dynamic(
+            model,
+            path,
+            op_types_to_quantize=["MatMul"],
+            nodes_to_exclude=kept,
+            weight_type=QuantType.QInt8,
+            per_channel=True,
+            reduce_range=True,
+        )
+        return onnx.load(path)
+
+
+def restore(network: nn.Module, path: Path) -> None:
+    """Gives the trainable parts of `network` the weights of an exported model."""
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
+    for name, parameter in network.named_parameters():
+        if not parameter.requires_grad:
+            continue
+        weight = (
+            stored[f"{name}_quantized"] * stored[f"{name}_scale"] if f"{name}_scale" in stored else stored.get(name)
+        )
+        if weight is None or weight.shape != parameter.shape:
+            raise ModelError(f"{path} was not made by this recipe: its {name} is missing or of another size")
+        parameter.data = torch.tensor(weight)

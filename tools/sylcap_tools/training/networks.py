@@ -1,0 +1,251 @@
+"""The phone models in torch: Whisper's encoder, a head, and what makes the pair stream."""
+
+import json
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from safetensors import safe_open
+from torch import Tensor, nn
+from torch.nn import functional
+
+from sylcap.features import BANDS
+from sylcap.phones import TOKEN_COUNT
+from sylcap_tools.training.recipes import Head, Recipe
+
+_KERNEL = 7  # of every depthwise convolution
+_MASKED = -1e4
+_WHISPER_NAMES = {
+    "attention_norm": "self_attn_layer_norm",
+    "attended": "self_attn.out_proj",
+    "norm": "final_layer_norm",
+    "up": "fc1",
+    "down": "fc2",
+}
+
+
+class Memory:
+    """What a stream carries from one chunk to the next. A whole file is a stream's first and only chunk."""
+
+    def __init__(self, past: list[Tensor] | None = None) -> None:
+        self._past = past
+        self.kept: list[Tensor] = []
+
+    def prepend(self, x: Tensor, rows: int) -> Tensor:
+        """`x` after the last `rows` rows of what this same call was given before; zeros at first."""
+        past = self._past[len(self.kept)] if self._past else x.new_zeros(*x.shape[:-2], rows, x.shape[-1])
+        joined = torch.cat([past, x], dim=-2)
+        self.kept.append(joined[..., -rows:, :])
+        return joined
+
+
+class Dense(nn.Module):
+    """A linear layer whose weight is stored as ONNX wants it, so that it keeps its name through export."""
+
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(inputs, outputs) * (3 * inputs) ** -0.5)
+        self.bias = nn.Parameter(torch.zeros(outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x @ self.weight + self.bias
+
+
+class Depthwise(nn.Module):
+    """A convolution over time, channel by channel: causal with a memory, centred without. It starts at zero."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(width, 1, 1, _KERNEL))
+
+    def forward(self, x: Tensor, memory: Memory | None) -> Tensor:
+        x = memory.prepend(x, _KERNEL - 1) if memory else functional.pad(x, (0, 0, _KERNEL // 2, _KERNEL // 2))
+        # In two dimensions torch finds a channels-last kernel that is ten times as fast as conv1d.
+        return functional.conv2d(x.transpose(1, 2)[:, :, None], self.weight, groups=x.shape[2])[:, :, 0].transpose(1, 2)
+
+
+def _windows(x: Tensor, size: int, stride: int = 1) -> Tensor:
+    """Each run of `size` rows, side by side. It turns a convolution into a matrix product, which quantizes well."""
+    return torch.cat([x[:, first : (first - size + 1) or None : stride] for first in range(size)], dim=2)
+
+
+def _pairs(x: Tensor) -> Tensor:
+    return x.reshape(x.shape[0], -1, 2 * x.shape[2])
+
+
+class EncoderLayer(nn.Module):
+    def __init__(self, width: int, heads: int, streaming: bool) -> None:
+        super().__init__()
+        self.heads = heads
+        self.attention_norm, self.norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.query_key_value, self.attended = Dense(width, 3 * width), Dense(width, width)
+        self.up, self.down = Dense(width, 4 * width), Dense(4 * width, width)
+        self.depthwise = Depthwise(width) if streaming else None
+
+    def forward(self, x: Tensor, memory: Memory | None = None, mask: Tensor | None = None, past: int = 0) -> Tensor:
+        batch, _, width = x.shape
+        normed = self.attention_norm(x)
+        projected = self.query_key_value(normed).reshape(batch, -1, 3 * self.heads, width // self.heads)
+        query, key, value = projected.transpose(1, 2).split(self.heads, dim=1)
+        if memory and past:
+            key, value = memory.prepend(key, past), memory.prepend(value, past)
+        if torch.compiler.is_exporting():  # the fused form exports with guards against NaN that cost a tenth more
+            scores = query @ key.transpose(2, 3) * query.shape[3] ** -0.5
+            heard = (scores if mask is None else scores + mask).softmax(dim=3) @ value
+        else:
+            heard = functional.scaled_dot_product_attention(query, key, value, mask)
+        x = x + self.attended(heard.transpose(1, 2).reshape(batch, -1, width))
+        if self.depthwise:
+            x = x + self.depthwise(normed, memory)
+        wide = functional.gelu(self.up(self.norm(x)))
+        if torch.compiler.is_exporting():
+            # A few rows here are fifty times the rest. Levelling the rows keeps them from taking all of int8's range.
+            peak = wide.amax(dim=2, keepdim=True).clamp(min=1)
+            return x + (wide * (1 / peak)) @ self.down.weight * peak + self.down.bias
+        return x + self.down(wide)
+
+
+class Encoder(nn.Module):
+    """Whisper's encoder, at 50 rows a second."""
+
+    position_rates: Tensor
+
+    def __init__(self, whisper: str, streaming: bool) -> None:
+        super().__init__()
+        shape = json.loads(Path(_whisper_file(whisper, "config.json")).read_text())
+        self.width = width = shape["d_model"]
+        self.first, self.second = Dense(3 * BANDS, width), Dense(3 * width, width)
+        self.layers = nn.ModuleList(
+            EncoderLayer(width, shape["encoder_attention_heads"], streaming) for _ in range(shape["encoder_layers"])
+        )
+        self.norm = nn.LayerNorm(width)
+        self.position_count = shape["max_source_positions"]
+        rates = torch.exp(-torch.log(torch.tensor(10_000.0)) * torch.linspace(0, 1, width // 2))
+        self.register_buffer("position_rates", rates, persistent=False)
+        self.load_state_dict(self.state_dict() | _whisper_weights(whisper, len(self.layers)))
+
+    def embed(self, mel: Tensor, positions: Tensor) -> Tensor:
+        """`mel` holds three rows more than two for each position: the reach of Whisper's two convolutions."""
+        x = functional.gelu(self.second(_windows(functional.gelu(self.first(_windows(mel, 3))), 3, stride=2)))
+        angles = (positions % self.position_count)[..., None] * self.position_rates
+        return x + torch.cat([angles.sin(), angles.cos()], dim=-1)
+
+
+def _whisper_file(whisper: str, name: str) -> str:
+    return str(Path(whisper, name)) if Path(whisper).is_dir() else hf_hub_download(whisper, name)
+
+
+def _whisper_weights(whisper: str, layers: int) -> dict[str, Tensor]:
+    names = {"first": "conv1", "second": "conv2", "norm": "layer_norm"}
+    names |= {
+        f"layers.{n}.{ours}": f"layers.{n}.{theirs}" for n in range(layers) for ours, theirs in _WHISPER_NAMES.items()
+    }
+    weights: dict[str, Tensor] = {}
+    with safe_open(_whisper_file(whisper, "model.safetensors"), "pt") as file:
+
+        def read(name: str) -> Tensor:
+            tensor = file.get_tensor(f"model.encoder.{name}").float()
+            return tensor if tensor.ndim == 1 else tensor.transpose(0, -1).flatten(end_dim=-2)
+
+        for ours, theirs in names.items():
+            weights |= {f"{ours}.{part}": read(f"{theirs}.{part}") for part in ("weight", "bias")}
+        for n in range(layers):
+            ours, theirs = f"layers.{n}.query_key_value", f"layers.{n}.self_attn"
+            weights[f"{ours}.weight"] = torch.cat([read(f"{theirs}.{part}_proj.weight") for part in "qkv"], dim=1)
+            query_bias, value_bias = read(f"{theirs}.q_proj.bias"), read(f"{theirs}.v_proj.bias")
+            weights[f"{ours}.bias"] = torch.cat([query_bias, torch.zeros_like(query_bias), value_bias])
+    return weights
+
+
+class HeadBlock(nn.Module):
+    def __init__(self, shape: Head) -> None:
+        super().__init__()
+        self.depthwise, self.norm = Depthwise(shape.width), nn.LayerNorm(shape.width)
+        self.up, self.down = Dense(shape.width, 2 * shape.width), Dense(2 * shape.width, shape.width)
+        self.dropout = nn.Dropout(shape.dropout)
+        nn.init.normal_(self.depthwise.weight, std=0.15)
+
+    def forward(self, x: Tensor, memory: Memory | None) -> Tensor:
+        return x + self.dropout(self.down(functional.gelu(self.up(self.norm(x + self.depthwise(x, memory))))))
+
+
+class PhoneHead(nn.Module):
+    def __init__(self, inputs: int, shape: Head) -> None:
+        super().__init__()
+        self.entry = Dense(inputs, shape.width)
+        self.blocks = nn.ModuleList(HeadBlock(shape) for _ in range(shape.blocks))
+        self.norm, self.exit = nn.LayerNorm(shape.width), Dense(shape.width, TOKEN_COUNT)
+
+    def forward(self, x: Tensor, memory: Memory | None = None) -> tuple[Tensor, Tensor]:
+        """Log-probabilities of the tokens, and the hidden state that they were read from."""
+        x = self.entry(x)
+        for block in self.blocks:
+            x = block(x, memory)
+        hidden = self.norm(x)
+        return self.exit(hidden).log_softmax(dim=2), hidden
+
+
+class PhraseEncoder(Encoder):
+    """Whisper's encoder untouched. Each frame is two rows of its output, and their mean from two layers earlier."""
+
+    def __init__(self, whisper: str) -> None:
+        super().__init__(whisper, streaming=False)
+        self.requires_grad_(False)
+
+    def forward(self, mel: Tensor) -> Tensor:
+        edged = torch.cat([mel[:, :1], mel[:, :1], mel, mel[:, -1:]], dim=1)
+        x = self.embed(edged, torch.arange(mel.shape[1] // 2))
+        for layer in self.layers[:-2]:
+            x = layer(x)
+        earlier = functional.layer_norm(x[:, 0::2] + x[:, 1::2], [self.width])
+        for layer in self.layers[-2:]:
+            x = layer(x)
+        return torch.cat([_pairs(self.norm(x)), earlier], dim=2)
+
+
+class ReviewNetwork(nn.Module):
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.encoder = PhraseEncoder(recipe.whisper)
+        self.head = PhoneHead(3 * self.encoder.width, recipe.head)
+
+    def forward(self, mel: Tensor) -> Tensor:
+        return self.head(self.encoder(mel))[0]
+
+
+class DraftNetwork(nn.Module):
+    """Whisper's encoder made to stream: attention sees its chunk and a fixed stretch before it.
+
+    Positions wrap at the end of Whisper's table. Training starts each scene at a random one, so it meets the wrap.
+    """
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        assert recipe.streaming
+        self.lag, self.past = recipe.streaming.lag, 2 * recipe.streaming.left_context
+        self.encoder = Encoder(recipe.whisper, streaming=True)
+        self.head = PhoneHead(2 * self.encoder.width * (self.lag + 1), recipe.head)
+
+    def _score(self, mel: Tensor, positions: Tensor, memory: Memory, mask: Tensor, past: int) -> tuple[Tensor, Tensor]:
+        x = self.encoder.embed(memory.prepend(mel, 3), positions)
+        for layer in self.encoder.layers:
+            x = layer(x, memory, mask, past)
+        return self.head(_windows(memory.prepend(_pairs(self.encoder.norm(x)), self.lag), self.lag + 1), memory)
+
+    def forward(self, mel: Tensor, chunk: int, first_position: Tensor) -> tuple[Tensor, Tensor]:
+        """A whole file at once, masked so that each frame hears only what it would in a stream."""
+        rows = torch.arange(mel.shape[1] // 2)
+        start = (rows - rows % (2 * chunk))[:, None]
+        mask = _MASKED * ((rows < start - self.past) | (rows >= start + 2 * chunk))
+        return self._score(mel, first_position[:, None] + rows, Memory(), mask, past=0)
+
+    def step(self, mel: Tensor, rows_seen: Tensor, *past: Tensor) -> tuple[Tensor, ...]:
+        """One chunk of a stream: its scores, then the arguments that follow `mel` in the next step."""
+        rows, memory = mel.shape[1] // 2, Memory(list(past))
+        positions = rows_seen + torch.arange(-self.past, rows)
+        logp, _ = self._score(mel, positions[self.past :], memory, _MASKED * (positions[None] < 0), self.past)
+        return logp, rows_seen + rows, *memory.kept
+
+
+def build_network(recipe: Recipe) -> ReviewNetwork | DraftNetwork:
+    return DraftNetwork(recipe) if recipe.streaming else ReviewNetwork(recipe)

@@ -1,0 +1,73 @@
+"""The YAML recipe that stands beside each phone model."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sylcap import config
+from sylcap.errors import SettingsError
+
+
+@dataclass(frozen=True)
+class Source:
+    corpus: str  # a folder or manifest under --data
+    language: str
+    passes: float = 1.0  # how often each transcribed clip is used, each time in another scene
+    untranscribed_passes: float = 0.0  # the same for clips with no text, which only distillation can learn from
+    leave_out: list[str] = field(default_factory=list)  # file-name patterns
+
+
+@dataclass(frozen=True)
+class SceneRecipe:
+    speech: list[Source]
+    noise: list[str]
+    held_out: float  # the share of named speakers kept for tuning
+    non_speech: float  # scenes in which nobody speaks, for each one with a transcript
+    rooms: int
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Schedule:
+    steps: int
+    batch_s: float  # seconds of audio per step, over all processes
+    head_rate: float
+    encoder_rate: float = 0.0
+    warmup: int = 100
+    decay: float = 0.5  # the last share of the steps, over which the rates fall to zero
+    weight_decay: float = 0.01
+    checkpoint_every: int = 200
+
+
+@dataclass(frozen=True)
+class Head:
+    width: int
+    blocks: int
+    dropout: float = 0.0
+
+
+@dataclass(frozen=True)
+class Streaming:
+    teacher: Path  # the review's recipe
+    chunks: list[int]  # in 40 ms frames; each batch draws one
+    left_context: int  # frames
+    lag: int  # frames by which the scores trail the audio
+    ctc_weight: float
+    distillation_weight: float
+    hidden_weight: float
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    whisper: str  # a Hugging Face name, or a folder with config.json and model.safetensors
+    head: Head
+    schedule: Schedule
+    scenes: SceneRecipe | None = None  # the review's; the draft learns from the same scenes
+    streaming: Streaming | None = None  # the draft's
+
+
+def load_recipe(path: Path) -> Recipe:
+    recipe = config.load(Recipe, path)
+    if (recipe.scenes is None) == (recipe.streaming is None):
+        raise SettingsError(f"{path}: a recipe has either 'scenes' (a review) or 'streaming' (a draft)")
+    return recipe
