@@ -18,7 +18,9 @@ SILENCE = -14.0  # what digital silence reads as
 QUIETEST_LEVEL = -5.0  # anything fainter is not amplified further
 _NOMINAL_LEVEL = 1.0  # where ordinary recordings sit, and so where Whisper is at its best
 _RANGE = 8.0  # Whisper ignores what lies this far below the peak
-_RELEASE = 0.003  # per row: 3 dB a second
+_KNOCK_ROWS = 12
+# What a peak has lost at each age, oldest first: 3 dB a second, then fast, so that a bang does not deafen for long.
+_FADE = np.interp(np.arange(300)[::-1], [0, 150, 300], [0, 0.45, 4]).astype(np.float32)
 
 
 def _mel_filters() -> Floats:
@@ -52,23 +54,23 @@ class LogMel:
 
 
 def _scale(mel: Floats, level: Floats | float) -> Floats:
-    return ((np.maximum(mel - level, -_RANGE) + _NOMINAL_LEVEL + 4) / 4).astype(np.float32)
+    return (((mel - level).clip(-_RANGE, 1) + _NOMINAL_LEVEL + 4) / 4).astype(np.float32)
 
 
 def level_phrase(mel: Floats) -> Floats:
-    """Model input for a whole phrase, the same however loud the recording is."""
-    return _scale(mel, max(float(mel.max()), QUIETEST_LEVEL))
+    """Model input for a whole phrase, the same however loud the recording is. A knock does not set the level."""
+    loudest = np.sort(mel.max(axis=1))[-_KNOCK_ROWS:]
+    return _scale(mel, max(min(loudest[-1], loudest[0] + 1), QUIETEST_LEVEL))
 
 
 class Leveller:
-    """Model input for a stream: follows the recent peak, rising at once and falling slowly."""
+    """Model input for a stream: follows the peak of the last few seconds, rising at once and falling slowly."""
 
     def __init__(self, level: float = QUIETEST_LEVEL) -> None:
-        self._level = level
+        self._peaks = np.full(len(_FADE) - 1, level, np.float32)
 
     def feed(self, mel: Floats) -> Floats:
-        fall = _RELEASE * np.arange(1, len(mel) + 1)
-        peaks = np.maximum(np.maximum.accumulate(mel.max(axis=1) + fall), self._level)
-        levels = np.maximum(peaks - fall, QUIETEST_LEVEL)
-        self._level = float(levels[-1])
+        peaks = np.concatenate([self._peaks, mel.max(axis=1)])
+        self._peaks = peaks[len(mel) :]
+        levels = (sliding_window_view(peaks, len(_FADE)) - _FADE).max(axis=1, initial=QUIETEST_LEVEL)
         return _scale(mel, levels[:, None])

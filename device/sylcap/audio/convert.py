@@ -96,10 +96,8 @@ class _Mixer:
         self._signs = np.ones(channels, np.float32)
 
     def mix(self, block: Floats) -> Floats:
-        mean = block.mean(axis=0)
-        offset = mean if self._offset is None else self._offset
-        # The clip keeps one wild sample from leaving an offset that would drown minutes of speech.
-        self._offset = _MEMORY * offset + (1 - _MEMORY) * mean.clip(offset - 1, offset + 1)
+        mean = block.mean(axis=0).clip(-1, 1)  # or one wild sample would leave an offset that drowns later speech
+        self._offset = mean if self._offset is None else _MEMORY * self._offset + (1 - _MEMORY) * mean
         block = block - self._offset
         if self.channels == 1:
             return block[:, 0]
