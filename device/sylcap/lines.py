@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -16,15 +15,17 @@ from sylcap.wording import Word, mark_unclear, spell, write_line
 
 Reviewer = Callable[[int, int], Floats]  # the review's scores, from one frame up to another
 
-LONGEST = 150  # a line is cut by now, even if nobody has paused
-_SHORTEST_CUT = 60  # and no nearer to its start than this,
-_CUT_MARGIN = 15  # nor to the newest audio, whose words may yet change
-_PAUSE = 18  # ends a line that has just begun; the pause needed shrinks as the line grows,
-_SHORTEST_PAUSE = 8  # to this
+LONGEST = 112  # a line is cut by now, even if nobody has paused
+_CUT_MARGIN = 12  # but not this near to the newest audio, whose words may yet change
+_LATENESS = 15  # a cut this much later is as good as one in a gap that is a frame wider
+_STILL_SPEAKING = 6  # speech this recent may be the start of a word
+_PAUSE = 14  # ends a line that has just begun; the pause needed shrinks as the line grows,
+_SHORTEST_PAUSE = 6  # to this
 _LEAD = 12  # kept before the first sound, in case the draft heard it late
 _SPEECH = log(0.6)  # a frame whose blank is less likely than this may be speech
-_AGREEMENT = 0.6  # a draft word is shown once this share of the search believes in it
-_SENTENCE_PAUSE = 4.0  # each nat against the end of a sentence takes this much pause to outweigh
+_AGREEMENT = 0.35  # a draft word is shown once this share of the search believes in it
+_BREATH = 10  # a pause this long says nothing about the end of a sentence;
+_SENTENCE_PAUSE = 4.0  # each such length beyond it outweighs one nat of the n-gram's doubt
 
 
 @dataclass(frozen=True)
@@ -52,45 +53,42 @@ class Lines:
         self._scores = np.concatenate([self._scores, logp])
         if self._search:
             self._search.feed(logp)
-        elif not self._open():
+        if not (search := self._search or self._open()):
             return []
-        assert self._search
-        length = len(self._scores)
-        pause = length - 1 - self._speech_frames()[-1]
-        if last or pause >= np.interp(length, [0, LONGEST], [_PAUSE, _SHORTEST_PAUSE]):
-            return self._close(review, paused=True)
-        if length >= LONGEST:
-            return self._close(review, paused=False) + self.feed(logp[:0], review)
-        return self._show(spell(self._search.agreed(_AGREEMENT), self._pack))
+        lines = []
+        if last or self._has_paused() or len(self._scores) >= LONGEST:
+            lines = self._close(search, review, last)
+            if not (search := self._search or self._open()):
+                return lines
+        return lines + self._show(spell(search.agreed(_AGREEMENT), self._pack))
 
-    def _speech_frames(self) -> np.ndarray:
-        return np.flatnonzero(self._scores[:, BLANK] < _SPEECH)
+    def _has_paused(self) -> bool:
+        needed = np.interp(len(self._scores), [0, LONGEST], [_PAUSE, _SHORTEST_PAUSE])
+        return bool((self._scores[-round(needed) :, BLANK] >= _SPEECH).all())
 
     def _drop(self, frames: int) -> None:
         self._scores, self.start = self._scores[frames:], self.start + frames
 
-    def _decode(self, logp: Floats, weights: Weights) -> Search:
+    def _decode(self, weights: Weights) -> Search:
         search = Search(self._pack.lexicon, self._pack.model, weights, self._state, self.start)
-        search.feed(logp)
+        search.feed(self._scores)
         return search
 
-    def _open(self) -> bool:
-        speech = self._speech_frames()
-        first = int(speech[0]) if len(speech) else len(self._scores)
+    def _open(self) -> Search | None:
+        """Starts a line at the first sound of speech, if there is one, and forgets the quiet before it."""
+        speech = np.flatnonzero(self._scores[:, BLANK] < _SPEECH)
+        first = self.start + int(speech[0] if len(speech) else len(self._scores))
+        self._drop(max(0, first - self.start - _LEAD))
         if len(speech):
-            self._starts_sentence = (
-                self._last_end is None or self._break(self._state, self.start + first - self._last_end) > 0
-            )
+            self._starts_sentence = self._last_end is None or self._break(self._state, first - self._last_end) > 0
             if self._starts_sentence:
                 self._state = self._pack.model.start
-        self._drop(max(0, first - _LEAD))
-        if len(speech):
-            self._search = self._decode(self._scores, self._pack.weights.draft)
-        return bool(len(speech))
+            self._search = self._decode(self._pack.weights.draft)
+        return self._search
 
     def _break(self, state: Hashable, gap: int) -> float:
         """Positive where a sentence has probably ended, from the words so far and the pause after them."""
-        return (gap - _SHORTEST_PAUSE) / _SENTENCE_PAUSE + self._pack.model.score(state, BOUNDARY)[0]
+        return (gap - _BREATH) / _SENTENCE_PAUSE + self._pack.model.score(state, BOUNDARY)[0]
 
     def _show(self, words: list[Word]) -> list[Line]:
         # A word that has only lost its majority stays up until another takes its place: that is calmer to read.
@@ -99,16 +97,19 @@ class Lines:
         self._shown = words
         return [self._line(words, final=False)]
 
-    def _close(self, review: Reviewer | None, paused: bool) -> list[Line]:
-        assert self._search
-        logp, search, end = self._scores, self._search, self.start + len(self._scores)
-        if review:
-            logp = review(self.start, end)
-            search = self._decode(logp, self._pack.weights.review)
-        words = spell(search.best(finished=paused), self._pack)
-        cut = end if paused else self._choose_cut(words, end)
+    def _close(self, search: Search, review: Reviewer | None, last: bool) -> list[Line]:
+        end = self.start + len(self._scores)
+        if review:  # its scores also start the next line, so speech that only the review heard is not lost
+            self._scores = review(self.start, end)
+            search = self._decode(self._pack.weights.review)
+        finished = last or bool((self._scores[-_STILL_SPEAKING:, BLANK] >= _SPEECH).all())
+        words = spell(search.best(finished), self._pack)
+        cut = end if finished else self._choose_cut(words, end)
+        if cut == self.start:  # what the draft took for a pause was not one
+            self._search = self._decode(self._pack.weights.draft)
+            return []
         words = [word for word in words if word.start < cut]
-        words = mark_unclear(words, logp[: cut - self.start], self.start, self._state, self._pack.unclear)
+        words = mark_unclear(words, self._scores[: cut - self.start], self.start, self._state, self._pack.unclear)
         lines = [self._line(words, final=True)] if words or self._shown else []
         if words:
             self._state, self._last_end = words[-1].state, words[-1].end
@@ -118,13 +119,15 @@ class Lines:
 
     def _choose_cut(self, words: list[Word], end: int) -> int:
         """Between words, where the gap is wide and a sentence could end; late rather than early."""
-        latest = end - _CUT_MARGIN
-        cuts = [
-            (min(after.start - before.end, 3) + self._break(before.state, after.start - before.end) / 2 + cut / 25, cut)
-            for before, after in pairwise(words)
-            if self.start + _SHORTEST_CUT <= (cut := (before.end + after.start + 1) // 2) <= latest
-        ]
-        return max(cuts)[1] if cuts else max([latest] + [word.end for word in words if word.start < latest])
+        earliest = max(self.start, end - LONGEST // 2)  # so that what is left over stays short
+        onsets = np.flatnonzero(self._scores[:, BLANK] < _SPEECH) + self.start
+        last_onset = [int(onset) for onset in onsets if words and onset >= words[-1].end][:1] or [end]
+        cuts = []
+        for word, following in zip(words, [word.start for word in words[1:]] + last_onset, strict=False):
+            gap, cut = following - word.end, (word.end + following + 1) // 2
+            if cut >= earliest and (cut <= end - _CUT_MARGIN or gap >= _STILL_SPEAKING):
+                cuts.append((min(gap, 3) + min(self._break(word.state, gap), 0) / 2 + cut / _LATENESS, cut))
+        return max(cuts)[1] if cuts else max([earliest] + [word.end for word in words if word.start < earliest])
 
     def _line(self, words: list[Word], final: bool) -> Line:
         span = words or self._shown
