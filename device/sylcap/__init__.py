@@ -2,8 +2,8 @@
 
 from sylcap.captioner import Captioner
 from sylcap.errors import SylcapError
-from sylcap.events import Caption, Notice
+from sylcap.events import Caption
 from sylcap.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = ["Caption", "Captioner", "Notice", "Settings", "SylcapError"]
+__all__ = ["Caption", "Captioner", "Settings", "SylcapError"]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sylcap.acoustics import CHUNK, Draft, Review
-from sylcap.audio.convert import Converter
+from sylcap.audio.convert import Converter, check_rate
 from sylcap.events import Caption
 from sylcap.features import BANDS, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
 from sylcap.language.pack import Pack
@@ -73,10 +73,15 @@ class Captioner:
 
     def flush(self, *, gap_s: float = 0.0, rate: int | None = None) -> list[Caption]:
         """Makes the open line final. Feeding may go on afterwards: `gap_s` later, and at another `rate` if given."""
+        check_rate(rate := rate or self._rate)
         *chunks, last = self._converter.flush(_END_PADDING * _FRAME)
         events = [event for chunk in chunks for event in self._hear(chunk)] + self._hear(last, last=True)
-        self._begin(self.seconds + gap_s, rate or self._rate)
+        self._begin(self.seconds + gap_s, rate)
         return events
+
+    def sound_out(self, respelling: str) -> tuple[str, ...]:
+        """The phones that respelled text such as "kap-shun" stands for."""
+        return self._pack.spelling.sound_out(respelling)
 
     def _begin(self, origin_s: float, rate: int) -> None:
         self._converter = Converter(rate, CHUNK * _FRAME)

@@ -16,10 +16,15 @@ from sylcap.errors import SettingsError
 T = TypeVar("T")
 
 
+def plain(text: str) -> str:
+    """`text` with one kind of accent, apostrophe and space."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split())
+
+
 def read_text(path: Path) -> str:
     """The text of a file that a person typed."""
     try:
-        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        return unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig")).replace("\N{NO-BREAK SPACE}", " ")
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
@@ -37,10 +42,14 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def load(kind: type[T], path: Path) -> T:
-    """The file at `path` as a `kind`. Relative paths in it start from its folder."""
+def load(kind: type[T], path: Path, flat: bool = False) -> T:
+    """The file at `path` as a `kind`. Relative paths in it start from its folder.
+
+    A `flat` file has no nesting, so stray indentation in it means nothing.
+    """
+    text = "\n".join(line.strip() if flat else line for line in read_text(path).expandtabs().splitlines())
     try:
-        return convert(kind, yaml.load(read_text(path), _Loader) or {}, str(path), path.parent)
+        return convert(kind, yaml.load(text, _Loader) or {}, str(path), path.parent)
     except yaml.YAMLError as error:
         raise SettingsError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
 

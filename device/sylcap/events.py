@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
+NoticeKind = Literal["listening", "lost", "muted", "gap", "review-off", "review-on"]
+
 
 @dataclass(frozen=True)
 class Caption:
@@ -23,7 +25,7 @@ class Notice:
     """Something that the wearer cannot hear for themselves."""
 
     at: float
-    notice: Literal["listening", "lost", "muted", "gap", "review-off", "review-on"]
+    notice: NoticeKind
     message: str
 
 

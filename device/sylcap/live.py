@@ -3,13 +3,12 @@
 import threading
 import time
 from collections.abc import Iterator
-from typing import Any
 
 from sylcap.audio.files import Recording
 from sylcap.audio.microphone import QUEUE_S, Block, Microphone, MicrophoneLost
 from sylcap.captioner import Captioner
 from sylcap.errors import AudioError
-from sylcap.events import Event, Notice
+from sylcap.events import Event, Notice, NoticeKind
 
 _RETRY_S = 1.0
 _MUTED_AFTER_S = 3.0
@@ -65,7 +64,7 @@ class _Watch:
         self._behind_at = 0.0
         self.silent_s = 0.0
 
-    def notice(self, kind: Any, message: str) -> Notice:
+    def notice(self, kind: NoticeKind, message: str) -> Notice:
         return Notice(round(self._captioner.seconds, 3), kind, message)
 
     def hear(self, block: Block) -> Iterator[Event]:

@@ -34,7 +34,7 @@ class Settings:
             path = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "sylcap", "settings.yaml")
             if not os.path.exists(path):
                 return Settings()
-        return config.load(Settings, Path(path))
+        return config.load(Settings, Path(path), flat=True)
 
     def override(self, **choices: str | Path | None) -> "Settings":
         """These settings, changed by each choice that is not None, and checked as a file's would be."""

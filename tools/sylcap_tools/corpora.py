@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 import soxr
 
-from sylcap.config import read_text
+from sylcap.config import plain, read_text
 from sylcap.errors import AudioError, SylcapError
 from sylcap.features import RATE, Floats
 
@@ -70,7 +70,7 @@ def _read_table(table: Path) -> list[Clip]:
         if any(cells[len(columns) :]):
             raise SylcapError(f"{table}, line {number}: more tabs than the first line has")
         row = dict(zip(columns, cells, strict=False))
-        clip = Clip(audio / row.get("path", ""), " ".join(row.get("text", "").split()), row.get("speaker", ""))
+        clip = Clip(audio / row.get("path", ""), plain(row.get("text", "")), row.get("speaker", ""))
         if not clip.path.is_file():
             raise SylcapError(f"{table}, line {number}: no such file: {clip.path}")
         clips.append(clip)

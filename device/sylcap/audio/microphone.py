@@ -1,12 +1,15 @@
 """The microphone, through PortAudio. Losing it is a normal state: the caller opens it again."""
 
+import importlib
 import queue
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from sylcap.config import plain
 from sylcap.errors import AudioError
 from sylcap.features import FRAME_S
 
@@ -26,33 +29,20 @@ class Block:
     backlog_s: float  # audio waiting behind them
 
 
-def _portaudio() -> Any:
-    try:
-        import sounddevice
-    except OSError as error:
-        raise AudioError("the microphone needs PortAudio; install it with: sudo apt install libportaudio2") from error
-    return sounddevice
-
-
 class Microphone:
     def __init__(self, name: str | None = None) -> None:
         """`name` is any part of the device's name, in any letter case; None is the system's default."""
-        self._sounddevice = _portaudio()
+        self._sounddevice: Any = None
         self._wanted = name
         self._stream: Any = None
         self._closing: threading.Thread | None = None
-        self._tried = False
         self.name, self.rate = "", 0
 
     def open(self) -> None:
         """Starts recording, at the device's own rate."""
-        sounddevice = self._sounddevice
         if not self.close():
             raise MicrophoneLost("the microphone has stopped")
-        if self._tried:
-            sounddevice._terminate()  # PortAudio lists devices only when it starts
-            sounddevice._initialize()
-        self._tried = True
+        sounddevice = self._start_portaudio()
         blocks: queue.Queue[tuple[int, np.ndarray]] = queue.Queue(round(QUEUE_S / FRAME_S))
         count = 0
 
@@ -78,6 +68,20 @@ class Microphone:
         except sounddevice.PortAudioError as error:
             raise MicrophoneLost(f"the microphone is busy or absent ({error.args[0]})") from error
 
+    def _start_portaudio(self) -> Any:
+        """Starts it afresh, since it lists devices only as it starts."""
+        try:
+            if self._sounddevice:
+                with suppress(self._sounddevice.PortAudioError):  # the last start may have failed
+                    self._sounddevice._terminate()
+                self._sounddevice._initialize()
+            self._sounddevice = importlib.import_module("sounddevice")
+        except OSError as error:
+            raise AudioError("the microphone needs PortAudio: sudo apt install libportaudio2") from error
+        except Exception as error:  # PortAudioError, which cannot be named while importing it is what fails
+            raise MicrophoneLost(f"the sound system is not ready ({error})") from error
+        return self._sounddevice
+
     def _find(self) -> dict[str, Any]:
         inputs = [device for device in self._sounddevice.query_devices() if device["max_input_channels"]]
         if not inputs:
@@ -86,7 +90,8 @@ class Microphone:
             return next(
                 (device for device in inputs if device["index"] == self._sounddevice.default.device[0]), inputs[0]
             )
-        if matches := [device for device in inputs if self._wanted.casefold() in device["name"].casefold()]:
+        wanted = plain(self._wanted).casefold()
+        if matches := [device for device in inputs if wanted in plain(device["name"]).casefold()]:
             return min(matches, key=lambda device: len(device["name"]))
         names = ", ".join(repr(device["name"]) for device in inputs)
         raise MicrophoneLost(f"no microphone has {self._wanted!r} in its name (found: {names})")

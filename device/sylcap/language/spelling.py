@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+from sylcap.config import plain
 from sylcap.errors import SylcapError
 from sylcap.phones import VOWELS
 
@@ -47,7 +48,7 @@ class Spelling:
 
     def sound_out(self, text: str) -> Phones:
         """The phones of respelled text: the reverse of `respell`."""
-        text = text.lower().replace("’", _APART)
+        text = plain(text).lower()
         if stray := re.sub(rf"[-\s{_APART}]", "", self._longest_first.sub("", text)):
             raise SylcapError(f"{text!r} is not a respelling: {stray[0]!r} stands for no sound there")
         return self._read(text)

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -77,7 +76,7 @@ class Pronouncer:
 
     def words(self, text: str) -> list[str]:
         """The words of `text` as they are said, in the letter case that they were written in."""
-        text = _DETACHED.sub("", unicodedata.normalize("NFC", text).replace("’", "'"))
+        text = _DETACHED.sub("", config.plain(text))
         text = _NUMBER.sub(lambda found: _say_number(self.voice.split("-")[0], *found.groups("")), text)
         return " ".join([self.written.get(word.lower(), word) for word in _WORD.findall(text)]).split()
 
