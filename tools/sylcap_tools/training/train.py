@@ -89,6 +89,8 @@ def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
             torch.save({"step": step + 1, "weights": weights, "optimizer": optimizer.state_dict()}, partial)
             partial.replace(checkpoint)
     if processes > 1:
+        del learner  # if it outlives the group, it stops gloo's threads while holding the lock that they wait for
+        distributed.barrier()
         distributed.destroy_process_group()
     if rank == 0:
         errors = phone_error_rates(load_scenes(work, "held-out"), objective.eval().score)
@@ -96,8 +98,8 @@ def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
 
 
 def _optimizer(weights: dict[str, nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
-    """What came from Whisper moves slowly and does not decay; new layers learn fast."""
-    pretrained = {name for name in weights if name.startswith("encoder.") and "depthwise" not in name}
+    """The encoder moves slowly, since what Whisper knows is easily lost and cannot be learnt again from this data."""
+    pretrained = {name for name in weights if name.startswith("encoder.")}
     decaying = {name for name, weight in weights.items() if weight.ndim == 2} - pretrained
     groups = [
         (pretrained, schedule.encoder_rate, 0.0),
