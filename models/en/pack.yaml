@@ -17,15 +17,15 @@ onsets: [
 ]
 
 # Charged, in nats, for writing a word in syllables instead of choosing known words.
-unknown_cost: 1
+unknown_cost: 2
 
 search:
   words:
-    draft: {language: 0.6, unit_bonus: 1, beam: 9, width: 24, token_beam: 6}
-    review: {language: 0.6, unit_bonus: 1, beam: 12, width: 48, token_beam: 8}
+    draft: {language: 0.9, unit_bonus: 0, blank_cost: 1, beam: 10, width: 20, token_beam: 7}
+    review: {language: 0.95, unit_bonus: 0, blank_cost: 1, beam: 13, width: 40, token_beam: 9}
   syllables:
-    draft: {language: 0.4, unit_bonus: 1, beam: 7, width: 16, token_beam: 5}
-    review: {language: 0.4, unit_bonus: 1, beam: 9, width: 32, token_beam: 7}
+    draft: {language: 0.55, unit_bonus: 1, blank_cost: 0.5, beam: 7, width: 12, token_beam: 5}
+    review: {language: 0.55, unit_bonus: 1, blank_cost: 0.5, beam: 10, width: 32, token_beam: 8}
   phones:
-    draft: {language: 0.4, unit_bonus: 0.8, beam: 6, width: 12, token_beam: 5}
-    review: {language: 0.4, unit_bonus: 0.8, beam: 7, width: 16, token_beam: 6}
+    draft: {language: 0.45, unit_bonus: 0.8, beam: 6, width: 12, token_beam: 5}
+    review: {language: 0.45, unit_bonus: 0.8, beam: 7, width: 16, token_beam: 6}
