@@ -23,7 +23,7 @@ _PAUSE = 14  # ends a line that has just begun; the pause needed shrinks as the 
 _SHORTEST_PAUSE = 6  # to this
 _LEAD = 12  # kept before the first sound, in case the draft heard it late
 _SPEECH = log(0.6)  # a frame whose blank is less likely than this may be speech
-_AGREEMENT = 0.35  # a draft word is shown once this share of the search believes in it
+_AGREEMENT = 0.2  # a draft word is shown once this share of the search believes in it
 _BREATH = 10  # a pause this long says nothing about the end of a sentence;
 _SENTENCE_PAUSE = 4.0  # each such length beyond it outweighs one nat of the n-gram's doubt
 

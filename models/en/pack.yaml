@@ -21,7 +21,7 @@ unknown_cost: 2
 
 search:
   words:
-    draft: {language: 0.9, unit_bonus: 0, blank_cost: 1, beam: 10, width: 20, token_beam: 7}
+    draft: {language: 0.75, unit_bonus: 0, blank_cost: 1, beam: 11, width: 32, token_beam: 8}
     review: {language: 0.95, unit_bonus: 0, blank_cost: 1, beam: 13, width: 40, token_beam: 9}
   syllables:
     draft: {language: 0.55, unit_bonus: 1, blank_cost: 0.5, beam: 7, width: 12, token_beam: 5}
