@@ -1,0 +1,77 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import soundfile
+from hypothesis import settings
+
+from sylcap import Captioner
+from sylcap.settings import PACKAGED_MODELS
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+SAMPLE = PACKAGED_MODELS / "sample.ogg"
+SAMPLE_TEXT = (
+    "good morning these words appear on the screen as i say them would you like a cup of coffee before we go "
+    "i think the train to london will be here in ten minutes"
+)
+SENTENCE_TEXT = SAMPLE_TEXT[SAMPLE_TEXT.index("i think") :]
+SHARED = Path(__file__).parents[2] / "shared"
+SYLCAP = [sys.executable, "-m", "sylcap"]
+
+
+def final_text(events):
+    return " ".join(event.text for event in events if getattr(event, "final", False) and event.text).lower()
+
+
+def caption(samples, **options):
+    captioner = Captioner(**options)
+    return captioner.feed(samples) + captioner.flush()
+
+
+def sylcap(*arguments, **options):
+    return subprocess.run(
+        [*SYLCAP, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
+    )
+
+
+@pytest.fixture(autouse=True)
+def no_user_settings(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+
+
+@pytest.fixture(scope="session")
+def speech():
+    samples = soundfile.read(SAMPLE, dtype="float32")[0]
+    samples.flags.writeable = False
+    return samples
+
+
+@pytest.fixture(scope="session")
+def sentence(speech):
+    """The sample's last sentence, from just before its first sound to the end of its last."""
+    loud = (abs(speech) > 0.01).nonzero()[0]
+    start = loud[1:][loud[1:] - loud[:-1] > 12_000][-1]
+    return speech[start - 400 : loud[-1]]
+
+
+def small_whisper(folder):
+    """Saves a Whisper with random weights in `folder`, and returns it."""
+    import torch
+    from transformers import WhisperConfig, WhisperForConditionalGeneration
+
+    torch.manual_seed(0)
+    shape = {"encoder_layers": 3, "encoder_attention_heads": 2, "encoder_ffn_dim": 128, "max_source_positions": 200}
+    rest = {"decoder_layers": 1, "decoder_attention_heads": 2, "decoder_ffn_dim": 8}
+    model = WhisperForConditionalGeneration(WhisperConfig(d_model=32, init_std=0.1, **shape, **rest)).eval()
+    model.save_pretrained(folder)
+    return model
+
+
+def tools(*arguments, launcher=()):
+    command = [sys.executable, *launcher, "-m", "sylcap_tools", *map(str, arguments)]
+    result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
+    assert result.returncode == 0, result.stderr[-3000:]
+    return result
