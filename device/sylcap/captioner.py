@@ -88,10 +88,8 @@ class Captioner:
         self._origin_s, self._rate = origin_s, rate
         self._log_mel = LogMel()
         self._log_mel.feed(np.zeros(HOP, np.float32))  # from here on, each chunk gives a whole number of frames
-        self._mel, self._mel_start = (
-            np.zeros((0, BANDS), np.float32),
-            0,
-        )  # what the review may need, and its first frame
+        self._mel = np.zeros((0, BANDS), np.float32)  # what the review may need
+        self._mel_start = 0  # its first frame
         self._draft.reset()
         self._lines = Lines(self._pack)
 

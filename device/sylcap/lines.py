@@ -40,7 +40,7 @@ class Line:
 class Lines:
     def __init__(self, pack: Pack) -> None:
         self._pack = pack
-        self._scores = np.zeros((0, TOKEN_COUNT), np.float32)  # the draft's, from `start` on
+        self._scores = np.zeros((0, TOKEN_COUNT), np.float32)  # from `start` on; the review's where it has run
         self.start = 0  # nothing before this frame is still open
         self._search: Search | None = None  # None until someone speaks
         self._state = pack.model.start
@@ -62,9 +62,13 @@ class Lines:
                 return lines
         return lines + self._show(spell(search.agreed(_AGREEMENT), self._pack))
 
+    def _speech(self) -> np.ndarray:
+        """For each open frame, whether it may be speech."""
+        return self._scores[:, BLANK] < _SPEECH
+
     def _has_paused(self) -> bool:
         needed = np.interp(len(self._scores), [0, LONGEST], [_PAUSE, _SHORTEST_PAUSE])
-        return bool((self._scores[-round(needed) :, BLANK] >= _SPEECH).all())
+        return not self._speech()[-round(needed) :].any()
 
     def _drop(self, frames: int) -> None:
         self._scores, self.start = self._scores[frames:], self.start + frames
@@ -76,7 +80,7 @@ class Lines:
 
     def _open(self) -> Search | None:
         """Starts a line at the first sound of speech, if there is one, and forgets the quiet before it."""
-        speech = np.flatnonzero(self._scores[:, BLANK] < _SPEECH)
+        speech = np.flatnonzero(self._speech())
         first = self.start + int(speech[0] if len(speech) else len(self._scores))
         self._drop(max(0, first - self.start - _LEAD))
         if len(speech):
@@ -102,7 +106,7 @@ class Lines:
         if review:  # its scores also start the next line, so speech that only the review heard is not lost
             self._scores = review(self.start, end)
             search = self._decode(self._pack.weights.review)
-        finished = last or bool((self._scores[-_STILL_SPEAKING:, BLANK] >= _SPEECH).all())
+        finished = last or not self._speech()[-_STILL_SPEAKING:].any()
         words = spell(search.best(finished), self._pack)
         cut = end if finished else self._choose_cut(words, end)
         if cut == self.start:  # what the draft took for a pause was not one
@@ -120,7 +124,7 @@ class Lines:
     def _choose_cut(self, words: list[Word], end: int) -> int:
         """Between words, where the gap is wide and a sentence could end; late rather than early."""
         earliest = max(self.start, end - LONGEST // 2)  # so that what is left over stays short
-        onsets = np.flatnonzero(self._scores[:, BLANK] < _SPEECH) + self.start
+        onsets = np.flatnonzero(self._speech()) + self.start
         last_onset = [int(onset) for onset in onsets if words and onset >= words[-1].end][:1] or [end]
         cuts = []
         for word, following in zip(words, [word.start for word in words[1:]] + last_onset, strict=False):
