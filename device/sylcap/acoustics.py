@@ -12,6 +12,8 @@ from sylcap.phones import PHONES
 MODEL_FILE = "model.onnx"
 CHUNK = 6  # frames that the draft hears at a time. Fewer would show words sooner, for more CPU and more errors.
 
+onnxruntime.disable_telemetry_events()  # for a program that started ONNX Runtime before it imported Sylcap
+
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
     """One thread, so that nothing spins; no arena, so that a long phrase does not keep its memory."""
