@@ -1,35 +1,51 @@
 """The two phone models. Each turns log-mel rows into log-probabilities of phone tokens, 25 frames a second."""
 
+import zlib
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 
+from sylcap import memory
 from sylcap.errors import ModelError
 from sylcap.features import Floats, Leveller, level_phrase
 from sylcap.phones import PHONES
 
 MODEL_FILE = "model.onnx"
+WEIGHTS_FILE = "model.weights"  # apart from the graph, so that loading never holds them twice
 CHUNK = 6  # frames that the draft hears at a time. Fewer would show words sooner, for more CPU and more errors.
 
 onnxruntime.disable_telemetry_events()  # for a program that started ONNX Runtime before it imported Sylcap
 
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """One thread, so that nothing spins; no arena, so that a long phrase does not keep its memory."""
+    """One thread, so that nothing spins; an arena, since phrases of many lengths fragment the plain heap."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
+    options.enable_mem_pattern = False
     options.log_severity_level = 4
     if not path.is_file():
         raise ModelError(f"{path} is missing; check --models, or install Sylcap again")
     try:
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base class
-        raise ModelError(f"{path} is damaged; install Sylcap again ({str(error).splitlines()[0]})") from error
-    if session.get_modelmeta().custom_metadata_map.get("phones") != " ".join(PHONES):
+        cause = str(error).splitlines()[0]
+        raise ModelError(f"{path} is damaged, or its weights are; install Sylcap again ({cause})") from error
+    metadata = session.get_modelmeta().custom_metadata_map
+    if metadata.get("phones") != " ".join(PHONES):
         raise ModelError(f"{path} does not score Sylcap's phones; export it with `sylcap-tools export`")
+    if "crc32" in metadata and metadata["crc32"] != checksum(weights := path.with_name(WEIGHTS_FILE)):
+        raise ModelError(f"{weights} is damaged; install Sylcap again")
+    memory.release("onnxruntime")
     return session
+
+
+def checksum(path: Path) -> str:
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 16):
+            crc = zlib.crc32(block, crc)
+    return str(crc)
 
 
 class Review:
@@ -59,7 +75,7 @@ class Draft:
         }
 
     def score(self, mel: Floats) -> Floats:
-        logp, *memory = self._session.run(None, {"mel": self._leveller.feed(mel)[None], **self._memory})
-        self._memory = dict(zip(self._memory, memory, strict=True))
+        logp, *kept = self._session.run(None, {"mel": self._leveller.feed(mel)[None], **self._memory})
+        self._memory = dict(zip(self._memory, kept, strict=True))
         early, self._lag = self._lag, max(0, self._lag - logp.shape[1])
         return logp[0, early:]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import onnx
 import torch
-from onnx import numpy_helper
+from onnx import external_data_helper, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
+from sylcap.acoustics import WEIGHTS_FILE, checksum
 from sylcap.errors import ModelError
 from sylcap.features import BANDS, MELS_PER_FRAME
 from sylcap.phones import PHONES
@@ -18,6 +19,7 @@ from sylcap_tools.training.networks import DraftNetwork
 
 # These are small, and read or write values whose errors nothing later can average away.
 _KEPT_IN_FLOAT = ("first.weight", "exit.weight")
+_LEAST_EXTERNAL_BYTES = 1 << 14  # each tensor outside the graph is mapped on pages of its own
 
 
 class _Step(nn.Module):
@@ -52,11 +54,23 @@ def export(network: nn.Module, path: Path, quantize: bool = True) -> None:
         logging.disable(logging.NOTSET)
     for part in [model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.value_info]:
         del part.metadata_props[:]  # stack traces, with the paths of the machine that exported
-    onnx.helper.set_model_props(model, metadata)
+    save_model(model, path, metadata)
+
+
+def save_model(model: onnx.ModelProto, path: Path, metadata: dict[str, str]) -> None:
+    """Writes the graph to `path`, and its weights beside it."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_bytes(model.SerializeToString())
-    partial.replace(path)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        graph, weights = Path(folder, path.name), Path(folder, WEIGHTS_FILE)
+        weights.touch()  # onnx would make it private to this user
+        for tensor in model.graph.initializer:
+            if len(tensor.raw_data) >= _LEAST_EXTERNAL_BYTES:
+                external_data_helper.set_external_data(tensor, WEIGHTS_FILE)
+        external_data_helper.write_external_data_tensors(model, folder)
+        onnx.helper.set_model_props(model, metadata | {"crc32": checksum(weights)})
+        graph.write_bytes(model.SerializeToString())
+        for file in (weights, graph):
+            file.replace(path.with_name(file.name))
 
 
 def _quantize(model: onnx.ModelProto) -> onnx.ModelProto:
