@@ -2,17 +2,17 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 import soundfile
 from hypothesis import settings
 
 from sylcap import Captioner
-from sylcap.settings import PACKAGED_MODELS
+from sylcap.settings import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-SAMPLE = PACKAGED_MODELS / "sample.ogg"
 SAMPLE_TEXT = (
     "good morning these words appear on the screen as i say them would you like a cup of coffee before we go "
     "i think the train to london will be here in ten minutes"
@@ -70,8 +70,17 @@ def small_whisper(folder):
     return model
 
 
-def tools(*arguments, launcher=()):
+@pytest.fixture
+def corpus(tmp_path, sentence):
+    (folder := tmp_path / "data/talk").mkdir(parents=True)
+    soundfile.write(folder / "a.wav", np.pad(sentence, 3000), 16_000)
+    rows = [f"a.wav\t{SENTENCE_TEXT}\t{speaker}\n" for speaker in range(12)]
+    (folder / "manifest.tsv").write_text("path\ttext\tspeaker\n" + "".join(rows) + "a.wav\t\t\n")
+    return folder
+
+
+def tools(*arguments, launcher=(), status=0):
     command = [sys.executable, *launcher, "-m", "sylcap_tools", *map(str, arguments)]
     result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=600)
-    assert result.returncode == 0, result.stderr[-3000:]
+    assert result.returncode == status, result.stderr[-3000:]
     return result

@@ -30,7 +30,7 @@ def perplexity(model, units):
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    model = mix([estimate(text(0), SIZE, 4), estimate(text(1, 300), SIZE, 3)], [2, 1]).pruned(2500)
+    model = mix([estimate(text(0), SIZE, 4), estimate(text(1, 300), SIZE, 3)], [2, 1]).pruned(4900)
     model.save(path := tmp_path_factory.mktemp("ngram") / "toy.ngram")
     return model, Ngram(path)
 
@@ -49,10 +49,9 @@ def test_every_context_sums_to_one(stored):
 
 def test_pruning_fits_the_size_and_keeps_what_matters(tmp_path):
     full, held_out = estimate(text(0), SIZE, 3), text(2)
-    small, bare = full.pruned(1800), full.pruned(0)
-    for name, model in (("small", small), ("bare", bare)):
-        model.save(tmp_path / name)
-    assert (tmp_path / "small").stat().st_size - (tmp_path / "bare").stat().st_size <= 1800
+    small, bare = full.pruned(3900), full.pruned(2500)
+    small.save(tmp_path / "small")
+    assert 3700 < (tmp_path / "small").stat().st_size <= 3900
     assert len(small.levels[2].keys) < len(full.levels[2].keys) / 3
     assert perplexity(small, held_out) < 1.1 * perplexity(full, held_out) < perplexity(bare, held_out) / 2
 
@@ -73,7 +72,9 @@ def test_the_device_scores_as_the_workstation_does(stored, units):
     [
         (lambda data: b"", "damaged"),
         (lambda data: data[:-900], "damaged"),
-        (lambda data: data.replace(b'"format": 1', b'"format": 9'), "newer Sylcap"),
+        (lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:], "damaged"),
+        (lambda data: data.replace(b'"B", 0,', b'"B", 8,'), "damaged"),
+        (lambda data: data.replace(b'"format": 2', b'"format": 9'), "newer Sylcap"),
     ],
 )
 def test_a_damaged_file_is_named(stored, tmp_path, damage, message):

@@ -44,7 +44,7 @@ def test_jsonl_has_the_contract_keys():
 )
 def test_formats_from_the_command_line(format, start):
     result = sylcap("caption", "--sample", "--format", format)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr.count("\n")) == (0, 1)
     assert result.stdout.startswith(start)
     assert " ".join(re.findall(r"[a-z]+", result.stdout.removeprefix("WEBVTT").lower())) == SAMPLE_TEXT
 
@@ -91,4 +91,4 @@ def test_a_real_terminal_gets_live_text():
 def test_a_reader_that_leaves_is_not_an_error():
     with subprocess.Popen([*SYLCAP, "caption", "--sample"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert (process.stderr.read().count(b"\n"), process.wait()) == (1, 0)

@@ -8,7 +8,7 @@ import pytest
 import soundfile
 import torch
 import yaml
-from conftest import SAMPLE_TEXT, SENTENCE_TEXT, caption, final_text, small_whisper, tools
+from conftest import SAMPLE_TEXT, caption, final_text, small_whisper, tools
 
 from sylcap.features import RATE
 from sylcap.settings import PACKAGED_MODELS
@@ -16,15 +16,6 @@ from sylcap_tools.bench.score import score
 from sylcap_tools.bench.stream import Utterance
 
 TWO_PROCESSES = ["-m", "torch.distributed.run", "--master-addr", "127.0.0.1", "--nproc-per-node", "2"]
-
-
-@pytest.fixture
-def corpus(tmp_path, sentence):
-    (folder := tmp_path / "data/talk").mkdir(parents=True)
-    soundfile.write(folder / "a.wav", np.pad(sentence, 3000), RATE)
-    rows = [f"a.wav\t{SENTENCE_TEXT}\t{speaker}\n" for speaker in range(12)]
-    (folder / "manifest.tsv").write_text("path\ttext\tspeaker\n" + "".join(rows) + "a.wav\t\t\n")
-    return folder
 
 
 def write_recipe(folder, name, steps, **changes):
@@ -67,7 +58,7 @@ def test_training_learns_resumes_exports_and_captions(tmp_path, corpus, sentence
     torch.testing.assert_close(torch.load(tmp_path / "work/draft.pt")["weights"], trained, atol=0.012, rtol=0)
 
     shutil.copytree(PACKAGED_MODELS / "en", tmp_path / "en")
-    shutil.copy(PACKAGED_MODELS / "draft/model.onnx", tmp_path / "draft")
+    shutil.copytree(PACKAGED_MODELS / "draft", tmp_path / "draft", dirs_exist_ok=True)
     assert caption(sentence, models=tmp_path)[-1].final
 
 

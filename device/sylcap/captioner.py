@@ -5,13 +5,16 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sylcap import budget
 from sylcap.acoustics import CHUNK, Draft, Review
 from sylcap.audio.convert import Converter, check_rate
 from sylcap.events import Caption
 from sylcap.features import BANDS, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
 from sylcap.language.pack import Pack
 from sylcap.lines import Line, Lines
+from sylcap.memory import heap_mb
 from sylcap.settings import ReviewChoice, Settings, Units
+from sylcap.stopwatch import Stopwatch
 
 _FRAME = MELS_PER_FRAME * HOP  # samples
 _CONTEXT = 25  # frames before a line that the review hears too
@@ -31,13 +34,15 @@ class Captioner:
     Args:
         settings: what the keywords do not give; for a YAML file, `Settings.load(path)`.
         lang: the language pack.
-        units: "words" (with syllables where no word fits), "syllables" or "phones".
-        review: "auto" or "phonetic" corrects each line once as it becomes final; "off" keeps the draft.
+        units: "words" (with syllables where no word fits), "syllables" or "phones"; by default, the first that fits.
+        review: "phonetic" corrects each line as it becomes final; "off" keeps the draft; "auto" goes by memory.
+        memory: the budget in MiB for Python, the libraries and the captioner. What your program holds comes on top.
         models: a folder to use instead of the packaged models.
         rate: the sample rate of the audio, in hertz.
+        setup: what to load, if `budget.choose` has been asked already.
 
     Raises:
-        SylcapError: a setting is wrong, or a model is missing or damaged.
+        SylcapError: a setting is wrong, nothing fits the budget, or a model is missing or damaged.
     """
 
     def __init__(
@@ -47,14 +52,23 @@ class Captioner:
         lang: str | None = None,
         units: Units | None = None,
         review: ReviewChoice | None = None,
+        memory: int | None = None,
         models: str | Path | None = None,
         rate: int = RATE,
+        setup: budget.Setup | None = None,
     ) -> None:
-        self.settings = (settings or Settings()).override(lang=lang, units=units, review=review, models=models)
-        self._pack = Pack(self.settings.models, self.settings.lang, self.settings.units)
-        self._review = None if self.settings.review == "off" else Review(self.settings.models / "review")
-        self._draft = Draft(self.settings.models / "draft")
-        self.reviewing = self._review is not None
+        settings = (settings or Settings()).override(
+            lang=lang, units=units, review=review, memory=memory, models=models
+        )
+        self.settings, self.setup = settings, setup or budget.choose(settings)
+        self.stopwatch = Stopwatch()
+        before = heap_mb()
+        self.draft = Draft(settings.models / "draft")
+        between = heap_mb()
+        self.review = Review(settings.models / "review") if self.setup.review else None
+        self.loaded_mb = {"draft": between - before, "review": heap_mb() - between}
+        self._pack = Pack(settings.models, settings.lang, self.setup.ngram)
+        self.reviewing = self.setup.review
         """Set it to False while the processor is behind: lines then keep their draft."""
         self._line_number = 0
         self._begin(0.0, rate)
@@ -90,20 +104,24 @@ class Captioner:
         self._log_mel.feed(np.zeros(HOP, np.float32))  # from here on, each chunk gives a whole number of frames
         self._mel = np.zeros((0, BANDS), np.float32)  # what the review may need
         self._mel_start = 0  # its first frame
-        self._draft.reset()
+        self.draft.reset()
         self._lines = Lines(self._pack)
 
     def _hear(self, chunk: Floats, last: bool = False) -> list[Caption]:
-        mel = self._log_mel.feed(chunk)
+        with self.stopwatch.stage("features"):
+            mel = self._log_mel.feed(chunk)
         spent = max(0, self._lines.start - _CONTEXT - self._mel_start)
         self._mel, self._mel_start = np.concatenate([self._mel[spent * MELS_PER_FRAME :], mel]), self._mel_start + spent
-        logp = self._pack.restrict(self._draft.score(mel))
-        lines = self._lines.feed(logp, self._review_scores if self._review and self.reviewing else None, last)
+        with self.stopwatch.stage("draft"):
+            logp = self._pack.restrict(self.draft.score(mel))
+        with self.stopwatch.stage("search"):
+            lines = self._lines.feed(logp, self._review_scores if self.review and self.reviewing else None, last)
         return [self._caption(line) for line in lines]
 
     def _review_scores(self, start: int, end: int) -> Floats:
-        assert self._review
-        return self._pack.restrict(self._review.score(self._mel)[start - self._mel_start : end - self._mel_start])
+        assert self.review
+        with self.stopwatch.stage("review"):
+            return self._pack.restrict(self.review.score(self._mel)[start - self._mel_start : end - self._mel_start])
 
     def _caption(self, line: Line) -> Caption:
         number, self._line_number = self._line_number, self._line_number + line.final

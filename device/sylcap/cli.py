@@ -3,93 +3,69 @@
 import argparse
 import io
 import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator
 from dataclasses import fields
-from typing import TextIO, get_args
+from importlib import import_module
+from typing import get_args
 
 from sylcap import __version__
-from sylcap.audio.files import open_recording
-from sylcap.audio.microphone import Microphone
-from sylcap.captioner import Captioner
-from sylcap.display.formats import Display, JsonLines, Srt, Text, Vtt, printable
-from sylcap.display.terminal import Terminal
+from sylcap.display.formats import printable
 from sylcap.errors import SylcapError
-from sylcap.events import Event
-from sylcap.features import RATE
-from sylcap.live import caption_microphone, caption_recording
-from sylcap.settings import PACKAGED_MODELS, Format, ReviewChoice, Settings, Units
-
-_DISPLAYS: dict[str, Callable[[TextIO], Display]] = {
-    "live": Terminal,
-    "text": Text,
-    "jsonl": JsonLines,
-    "srt": Srt,
-    "vtt": Vtt,
-}
+from sylcap.settings import Format, ReviewChoice, Settings, Units
 
 
-def _caption(arguments: argparse.Namespace) -> None:
-    flags = {field.name: getattr(arguments, field.name) for field in fields(Settings)}
-    settings = Settings.load(arguments.config).override(**flags)
-    stop = threading.Event()
-    if (name := str(PACKAGED_MODELS / "sample.ogg") if arguments.sample else arguments.file) is not None:
-        with open_recording(name, arguments.rate) as recording:
-            _show(caption_recording(Captioner(settings, rate=recording.rate), recording, stop), settings, stop)
-        return
-    microphone = Microphone(settings.microphone)
-    try:
-        _show(caption_microphone(Captioner(settings), microphone, stop), settings, stop)
-    finally:
-        if not microphone.close():
-            os._exit(1)  # PortAudio's own exit handler would wait for the stuck device for ever
+def add_model_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--lang", help="the language (default: en)")
+    command.add_argument("--units", choices=get_args(Units), help="what to show (default: words, where they fit)")
+    command.add_argument("--review", choices=get_args(ReviewChoice), help="how lines are corrected (default: auto)")
+    command.add_argument("--memory", metavar="MB", help="the most memory to take (default: what is available)")
+    command.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
 
 
-def _show(events: Iterator[Event], settings: Settings, stop: threading.Event) -> None:
-    def finish(number: int, _frame: object) -> None:
-        """The first signal lets the open line become final; a second one ends the process at once."""
-        signal.signal(number, signal.SIG_DFL)
-        stop.set()
+def with_flags(settings: Settings, arguments: argparse.Namespace) -> Settings:
+    return settings.override(**{field.name: getattr(arguments, field.name, None) for field in fields(Settings)})
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, finish)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
-    display = _DISPLAYS[settings.format or ("live" if sys.stdout.isatty() else "text")](sys.stdout)
-    for event in events:
-        display.show(event)
+
+def _run(arguments: argparse.Namespace) -> None:
+    settings = with_flags(Settings.load(arguments.config), arguments)
+    import_module(f"sylcap.commands.{arguments.command}").run(settings, arguments)
 
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("sylcap", description="Live captions, offline.")
     parser.add_argument("--version", action="version", version=__version__)
-    caption = parser.add_subparsers(required=True, metavar="COMMAND").add_parser(
-        "caption", help="caption the microphone, a file or a pipe"
-    )
-    caption.set_defaults(run=_caption)
+    parser.set_defaults(run=_run)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND", dest="command")
+    caption = commands.add_parser("caption", help="caption the microphone, a file or a pipe")
+    profile = commands.add_parser("profile", help="measure memory, speed and delay, and say what this board can run")
+
+    audio = "WAV, FLAC, MP3 or Ogg, or - for a pipe"
     source = caption.add_mutually_exclusive_group()
-    source.add_argument(
-        "file", nargs="?", metavar="FILE", help="WAV, FLAC, MP3 or Ogg, or - for a pipe (default: the microphone)"
-    )
+    source.add_argument("file", nargs="?", metavar="FILE", help=f"{audio} (default: the microphone)")
     source.add_argument("--sample", action="store_true", help="caption the short packaged sample")
-    caption.add_argument("--lang", help="the language (default: en)")
-    caption.add_argument("--units", choices=get_args(Units), help="what to show (default: words)")
-    caption.add_argument("--review", choices=get_args(ReviewChoice), help="how lines are corrected (default: auto)")
     caption.add_argument("--format", choices=get_args(Format), help="default: live on a terminal, otherwise text")
-    caption.add_argument("--microphone", metavar="NAME", help="part of the microphone's name (default: the system's)")
-    caption.add_argument(
-        "--rate", type=int, default=RATE, metavar="HZ", help="of raw samples in a pipe (default: 16000)"
+
+    source = profile.add_mutually_exclusive_group()
+    source.add_argument("file", nargs="?", metavar="FILE", help=f"{audio} (default: the packaged sample)")
+    source.add_argument(
+        "--live", nargs="?", type=float, const=30.0, metavar="SECONDS", help="listen to the microphone (default: 30 s)"
     )
-    caption.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
-    caption.add_argument("--config", metavar="FILE", help="settings (default: ~/.config/sylcap/settings.yaml)")
+    profile.add_argument("--json", action="store_true", help="print JSON")
+    profile.add_argument("--quick", action="store_true", help="do not try the other set-ups")
+
+    for command in (caption, profile):
+        add_model_options(command)
+        command.add_argument("--microphone", metavar="NAME", help="part of its name (default: the system's)")
+        command.add_argument("--rate", type=int, metavar="HZ", default=16_000, help="of raw samples (default: 16000)")
+        command.add_argument("--config", metavar="FILE", help="settings (default: ~/.config/sylcap/settings.yaml)")
     return parser
 
 
 def run_command(parser: argparse.ArgumentParser) -> int:
     """Runs the chosen subcommand, and turns what the user can put right into one line and an exit status."""
     arguments = parser.parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         arguments.run(arguments)
     except BrokenPipeError:  # the reader has left, as `head` does
@@ -103,4 +79,5 @@ def run_command(parser: argparse.ArgumentParser) -> int:
 
 
 def main() -> int:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its other threads would only spin, and take memory
     return run_command(_parser())

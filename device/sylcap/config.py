@@ -43,15 +43,23 @@ class _Loader(yaml.BaseLoader):
 
 
 def load(kind: type[T], path: Path, flat: bool = False) -> T:
-    """The file at `path` as a `kind`. Relative paths in it start from its folder.
+    """The file at `path` as a `kind`. Relative paths in it start from its folder."""
+    return convert(kind, parse(path, flat), str(path), path.parent)
 
-    A `flat` file has no nesting, so stray indentation in it means nothing.
-    """
+
+def parse(path: Path, flat: bool = False) -> Any:
+    """Text, in lists and mappings. A `flat` file has no nesting, so stray indentation in it means nothing."""
     text = "\n".join(line.strip() if flat else line for line in read_text(path).expandtabs().splitlines())
     try:
-        return convert(kind, yaml.load(text, _Loader) or {}, str(path), path.parent)
+        return yaml.load(text, _Loader) or {}
     except yaml.YAMLError as error:
         raise SettingsError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def save(value: Any, path: Path) -> None:
+    """Writes a dataclass as `load` reads it."""
+    text = yaml.safe_dump(dataclasses.asdict(value), allow_unicode=True, sort_keys=False, default_flow_style=None)
+    path.write_text(text, encoding="utf-8")
 
 
 def _choose(word: str, choices: Collection[str], where: str) -> str:
@@ -100,4 +108,5 @@ def convert(kind: Any, value: Any, where: str, folder: Path = Path()) -> Any:
     try:
         return kind(text)
     except ValueError:
-        raise SettingsError(f"{where}: {value!r} is not a {'whole ' * (kind is int)}number") from None
+        wanted = {int: "a whole number", float: "a number"}.get(kind) or kind.expected
+        raise SettingsError(f"{where}: {value!r} is not {wanted}") from None

@@ -15,3 +15,7 @@ class AudioError(SylcapError):
 
 class ModelError(SylcapError):
     """A model or a language pack is missing or damaged."""
+
+
+class BudgetError(SylcapError):
+    """No installed set-up fits the memory budget."""

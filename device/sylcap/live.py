@@ -12,7 +12,7 @@ from sylcap.events import Event, Notice, NoticeKind
 
 _RETRY_S = 1.0
 _MUTED_AFTER_S = 3.0
-_SHED_AT_S = QUEUE_S / 2  # of backlog: the review goes well before any audio does
+SHED_AT_S = QUEUE_S / 2  # of backlog: the review goes well before any audio does
 _CAUGHT_UP_S = 0.3
 _RESTORE_AFTER_S = 10.0  # of keeping up
 
@@ -71,7 +71,7 @@ class _Watch:
         captioner = self._captioner
         if block.backlog_s > _CAUGHT_UP_S:
             self._behind_at = captioner.seconds
-        if captioner.reviewing and block.backlog_s >= _SHED_AT_S:
+        if captioner.reviewing and block.backlog_s >= SHED_AT_S:
             captioner.reviewing = False
             yield self.notice("review-off", "falling behind; captions are less accurate for now")
         elif self._has_review and not captioner.reviewing and captioner.seconds - self._behind_at > _RESTORE_AFTER_S:

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -29,11 +30,15 @@ def spell(steps: list[Step], pack: Pack) -> list[Word]:
     words: list[Word] = []
     for step in steps:
         tokens, text = pack.lexicon.path(step.node), pack.lexicon.written(step.unit)
-        phones, start = tuple(map(phone_of, tokens)), step.start
-        if words and not starts_word(tokens[0]):
-            opening = words.pop()
-            phones, start = opening.phones + phones, opening.start
-        words.append(Word(text, phones, start, step.end, step.state, known=bool(text)))
+        # A syllable may run across words. Its frames are then shared out by the count of phones.
+        edges = [0, *(index for index in range(1, len(tokens)) if starts_word(tokens[index]) and not text), len(tokens)]
+        for first, last in pairwise(edges):
+            start, end = (step.start + (step.end - step.start) * edge // len(tokens) for edge in (first, last))
+            phones = tuple(map(phone_of, tokens[first:last]))
+            if words and not starts_word(tokens[first]):
+                opening = words.pop()
+                phones, start = opening.phones + phones, opening.start
+            words.append(Word(text, phones, start, end, step.state, known=bool(text)))
     return [word if word.known else replace(word, text=_respell(word.phones, pack)) for word in words]
 
 

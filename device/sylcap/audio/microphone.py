@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sylcap import memory
 from sylcap.config import plain
 from sylcap.errors import AudioError
 from sylcap.features import FRAME_S
@@ -42,7 +43,9 @@ class Microphone:
         """Starts recording, at the device's own rate."""
         if not self.close():
             raise MicrophoneLost("the microphone has stopped")
+        memory.release()  # ALSA tries each of its plug-ins, which for a moment takes more memory than the draft does
         sounddevice = self._start_portaudio()
+        memory.release()
         blocks: queue.Queue[tuple[int, np.ndarray]] = queue.Queue(round(QUEUE_S / FRAME_S))
         count = 0
 

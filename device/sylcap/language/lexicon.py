@@ -19,6 +19,7 @@ class Lexicon:
         self.best_logp = arrays["best_logp"]  # the best unigram at or below each node, to rank unfinished units
         self.first_inner: int = arrays["first_inner"][0]  # units from here on cannot start a word
         self._letters, self._first_letter = arrays["letters"], arrays["first_letter"]
+        self.size = len(self._first_letter) - 1
 
     def written(self, unit: int) -> str:
         """How a word is written. Syllables and phones have no spelling of their own, and give ''."""

@@ -44,7 +44,9 @@ class Ngram:
             node = bisect_left(units, unit, first_child[context], end)
             if node < end and units[node] == unit:
                 found = found or node
-                if node < self._contexts and first_child[node] < first_child[node + 1]:
+                if node < self._contexts and (
+                    first_child[node] < first_child[node + 1] or self._backoff_values[self._backoff[node]]
+                ):
                     following.append(node)
             elif not found:
                 logp += self._backoff_values[self._backoff[context]]

@@ -1,18 +1,19 @@
-"""A language pack: a folder with pack.yaml, and a lexicon and an n-gram for each kind of unit."""
+"""A language pack: a folder with pack.yaml, and a lexicon and an n-gram for each kind and size of unit."""
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 
 from sylcap import config
 from sylcap.errors import ModelError
 from sylcap.features import Floats
-from sylcap.language.arrays import FORMAT
+from sylcap.language.arrays import check_format
 from sylcap.language.lexicon import Lexicon
 from sylcap.language.ngram import LanguageModel, Ngram, OpenVocabulary
 from sylcap.language.spelling import Spelling
-from sylcap.phones import BLANK, TOKEN_COUNT, token_of
+from sylcap.phones import BLANK, PHONES, TOKEN_COUNT, token_of
 from sylcap.settings import Units
 
 PACK_FILE = "pack.yaml"
@@ -48,25 +49,56 @@ class Description:
     search: dict[str, Passes]
 
 
-class Pack:
-    def __init__(self, models: Path, lang: str, units: Units) -> None:
+def units_of(name: str) -> str:
+    """An n-gram is named for its units, and one of several has a suffix, as "words-small" has."""
+    return name.partition("-")[0]
+
+
+class Shelf:
+    """What a pack's folder holds, before anything large is loaded."""
+
+    def __init__(self, models: Path, lang: str) -> None:
         installed = sorted(path.parent.name for path in models.glob(f"*/{PACK_FILE}"))
         if lang.lower() not in installed:
             raise ModelError(f"no pack for language {lang!r} in {models}; it has: {', '.join(installed) or 'none'}")
-        folder = models / lang.lower()
-        description = config.load(Description, folder / PACK_FILE)
-        if description.format != FORMAT:
-            raise ModelError(f"{folder} has format {description.format}, which needs a newer Sylcap")
-        if units not in description.search:
-            raise ModelError(f"{folder} has no {units}; it has: {', '.join(description.search)}")
-        self.units, self.unclear, self.weights = units, description.unclear, description.search[units]
+        self.folder = models / lang.lower()
+        self.description = load_description(self.folder / PACK_FILE)
+
+    def files(self, name: str) -> list[Path]:
+        """The lexicon, the n-gram and, for words, the n-gram of unknown words."""
+        unknown = ["unknown.ngram"] if units_of(name) == "words" else []
+        return [self.folder / file for file in (f"{name}.lexicon", f"{name}.ngram", *unknown)]
+
+
+def load_description(path: Path) -> Description:
+    keys = config.parse(path)
+    if isinstance(keys, dict) and "format" in keys:  # first, since a newer pack may have keys that are unknown here
+        check_format(path, config.convert(int, keys["format"], f"{path}: format"))
+    description = config.convert(Description, keys, str(path))
+    if not description.search or not {*map(units_of, description.search)} <= {*get_args(Units)}:
+        raise ModelError(f"{path} is damaged: 'search' must name some of: {', '.join(get_args(Units))}")
+    if foreign := {*" ".join([*description.letters, *description.onsets]).split()} - {*PHONES}:
+        raise ModelError(f"{path} is damaged: {min(foreign)!r} is not one of Sylcap's phones")
+    return description
+
+
+class Pack:
+    """One of a pack's n-grams, with all that the search needs beside it."""
+
+    def __init__(self, models: Path, lang: str, name: str) -> None:
+        shelf = Shelf(models, lang)
+        description, (lexicon, ngram, *unknown) = shelf.description, shelf.files(name)
+        self.units, self.unclear, self.weights = units_of(name), description.unclear, description.search[name]
         self.spelling = Spelling(description.letters, description.onsets)
-        self.lexicon = Lexicon(folder / f"{units}.lexicon")
-        ngram = Ngram(folder / f"{units}.ngram")
-        self.model: LanguageModel = ngram
-        if units == "words":
-            unknown = Ngram(folder / "unknown.ngram")
-            self.model = OpenVocabulary(ngram, unknown, self.lexicon.first_inner, description.unknown_cost)
+        self.lexicon = Lexicon(lexicon)
+        ngrams = [Ngram(path) for path in (ngram, *unknown)]
+        if self.lexicon.size != sum(part.size for part in ngrams):
+            raise ModelError(f"{lexicon} and {ngram.name} were not built together; build the pack again")
+        self.model: LanguageModel = (
+            OpenVocabulary(ngrams[0], ngrams[1], self.lexicon.first_inner, description.unknown_cost)
+            if unknown
+            else ngrams[0]
+        )
         self._foreign = np.full(TOKEN_COUNT, -np.inf, np.float32)
         self._foreign[[token_of(phone, first) for phone in self.spelling.phones for first in (False, True)]] = 0
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from functools import cached_property
 
 from sylcap.config import plain
 from sylcap.errors import SylcapError
-from sylcap.phones import VOWELS
+from sylcap.language.syllables import Syllabifier
+from sylcap.phones import phone_of, tokens_of_word
 
 Phones = tuple[str, ...]
 
@@ -19,17 +20,16 @@ class Spelling:
         self._letters = {tuple(phones.split()): spelling for phones, spelling in letters.items()}
         self._phones = {spelling: phones for phones, spelling in self._letters.items()}
         self._longest_first = re.compile("|".join(map(re.escape, sorted(self._phones, key=len, reverse=True))))
-        self._onsets = {(), *(tuple(onset.split()) for onset in onsets)}
+        self._onsets = [[[phone] for phone in onset.split()] for onset in onsets]
         self.phones = [phones[0] for phones in self._letters if len(phones) == 1]
 
+    @cached_property
+    def syllabifier(self) -> Syllabifier:
+        return Syllabifier(self._onsets, across_words=False)
+
     def syllabify(self, phones: Sequence[str]) -> list[Phones]:
-        """One vowel a syllable; of the consonants between two vowels, as many as may start a syllable do."""
-        vowels = [index for index, phone in enumerate(phones) if phone in VOWELS]
-        cuts = [
-            next(cut for cut in range(before + 1, after + 1) if tuple(phones[cut:after]) in self._onsets)
-            for before, after in pairwise(vowels)
-        ]
-        return [tuple(phones[start:end]) for start, end in pairwise([0, *cuts, len(phones)])]
+        """The syllables of one word."""
+        return [tuple(map(phone_of, tokens)) for tokens in self.syllabifier.split(bytes(tokens_of_word(phones)))]
 
     def respell(self, syllables: Iterable[Phones]) -> str:
         return "-".join(map(self._respell_syllable, syllables))
