@@ -1,64 +1,38 @@
-"""The `sylcap-tools` command line. Each job imports what it needs when it runs, since torch is slow and optional."""
+"""The `sylcap-tools` command line."""
 
 import argparse
-import json
 import os
 import sys
+from collections.abc import Callable
+from math import inf
 from pathlib import Path
+from typing import get_args
 
-from sylcap.cli import run_command
+from sylcap.cli import add_model_options, run_command
+from sylcap.settings import PACKAGED_MODELS, Units
+from sylcap_tools import jobs
 
-
-def _scenes(arguments: argparse.Namespace) -> None:
-    from sylcap_tools.training.recipes import load_recipe
-    from sylcap_tools.training.scenes import stage_scenes
-
-    stage_scenes(load_recipe(arguments.recipe), arguments.data, arguments.work, max(1, arguments.jobs))
+_CORPUS = "a manifest (path, text), or a LibriSpeech or Common Voice folder"
 
 
-def _train(arguments: argparse.Namespace) -> None:
-    from sylcap_tools.training.train import train
+def _above_zero(kind: type) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 < (value := kind(text)) < inf:
+            raise argparse.ArgumentTypeError(f"{text} is not a number above 0")
+        return value
 
-    train(arguments.recipe, arguments.work, arguments.from_shipped)
-
-
-def _export(arguments: argparse.Namespace) -> None:
-    from sylcap.acoustics import MODEL_FILE
-    from sylcap_tools.training.evaluate import compare_export
-    from sylcap_tools.training.export import export
-    from sylcap_tools.training.scenes import load_scenes
-    from sylcap_tools.training.train import load_trained
-
-    network, folder = load_trained(arguments.recipe, arguments.work), arguments.out or arguments.recipe.parent
-    export(network, folder / MODEL_FILE)
-    print(f"wrote {folder / MODEL_FILE}", file=sys.stderr)
-    if arguments.check:
-        print(json.dumps(compare_export(network, folder, load_scenes(arguments.work, "held-out")), indent=2))
+    return number
 
 
-def _pack(arguments: argparse.Namespace) -> None:
-    from sylcap_tools.language.build import build_pack
-
-    build_pack(arguments.recipe, arguments.text, arguments.out or arguments.recipe.parent)
+_count, _amount = _above_zero(int), _above_zero(float)
+_Adder = Callable[[str, Callable[[argparse.Namespace], None], str], argparse.ArgumentParser]
 
 
-def _bench(arguments: argparse.Namespace) -> None:
-    from sylcap_tools.bench.run import bench, format_table
-
-    figures = bench(arguments.corpus, arguments.engines, arguments.options, arguments.minutes, arguments.real_time)
-    print(json.dumps(figures, indent=2) if arguments.json else format_table(figures))
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("sylcap-tools", description="Builds and measures Sylcap's models and packs.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    scenes = commands.add_parser("scenes", help="stage speech corpora in rooms and noise, ready for training")
-    train = commands.add_parser("train", help="train a phone model, or go on from its last checkpoint")
-    export = commands.add_parser("export", help="write a trained phone model as int8 ONNX")
-    pack = commands.add_parser("pack", help="build a language pack from text")
-    bench = commands.add_parser("bench", help="measure accuracy, delay, CPU and memory beside PocketSphinx")
-    for command, run in ((scenes, _scenes), (train, _train), (export, _export), (pack, _pack), (bench, _bench)):
-        command.set_defaults(run=run)
+def _add_training(add: _Adder) -> None:
+    scenes = add("scenes", jobs.run_scenes, "stage speech corpora in rooms and noise, ready for training")
+    train = add("train", jobs.run_train, "train a phone model, or go on from its last checkpoint")
+    export = add("export", jobs.run_export, "write a trained phone model as int8 ONNX")
+    pack = add("pack", jobs.run_pack, "build a language pack from text")
     for command in (scenes, train, export, pack):
         command.add_argument("recipe", type=Path, help="a recipe.yaml, such as those in models/")
     for command in (scenes, train, export):
@@ -70,13 +44,78 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--from-shipped", action="store_true", help="with no checkpoint, start from the recipe's model")
     export.add_argument("--check", action="store_true", help="print held-out phone errors in float and in int8")
     pack.add_argument("--text", type=Path, required=True, help="the folder that holds the recipe's text files")
-    bench.add_argument("corpus", type=Path, help="a manifest (path, text), or a LibriSpeech or Common Voice folder")
+
+
+def _add_language(add: _Adder) -> None:
+    phonetize = add("phonetize", jobs.run_phonetize, "print the phones of a corpus by forced alignment, or of a text")
+    phonetize.add_argument("input", type=Path, help="a corpus (a .tsv or a folder), or a text of one sentence a line")
+    phonetize.add_argument("--by-lexicon", action="store_true", help="use only a corpus's text")
+    syllabify = add("syllabify", jobs.run_syllabify, "split phones into syllables, and prune those")
+    syllabify.add_argument("input", type=Path, help="what `phonetize` printed")
+    methods = ["across-words", "within-words"]
+    syllabify.add_argument("--method", choices=methods, default=methods[0], help="default: across-words")
+    syllabify.add_argument("--max-phones", type=_count, default=99, metavar="N", help="prune longer syllables")
+    syllabify.add_argument("--min-count", type=_count, default=1, metavar="N", help="prune rarer syllables")
+    for command in (phonetize, syllabify):
+        command.add_argument("--lang", help="the language (default: en)")
+        command.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
+    ngram = add("ngram", jobs.run_ngram, "estimate, prune, convert or query an n-gram")
+    ngram.add_argument("inputs", type=Path, nargs="+", metavar="INPUT", help="texts, or one .arpa or .ngram file")
+    ngram.add_argument("--out", type=Path, metavar="FILE", help="an .arpa file, or an .ngram as the device maps it")
+    ngram.add_argument("--order", type=_count, metavar="N", help="default: 3")
+    ngram.add_argument("--vocabulary", type=_count, metavar="N", help="keep only the most frequent units")
+    ngram.add_argument("--megabytes", type=_amount, metavar="MB", help="prune until an .ngram file is this small")
+    ngram.add_argument("--score", type=Path, metavar="TEXT", help="print the log10 probability of each line")
+
+
+def _add_fitting(add: _Adder) -> None:
+    sweep = add("sweep", jobs.run_sweep, "measure the three units and both syllable filters")
+    fit = add("fit", jobs.run_fit, "write the most accurate models that fit a memory budget")
+    fit.add_argument("--memory", required=True, metavar="MB", help="the budget")
+    fit.add_argument("--units", nargs="+", choices=get_args(Units), default=get_args(Units), help="default: all")
+    for command in (sweep, fit):
+        english = PACKAGED_MODELS / "en/recipe.yaml"
+        command.add_argument("recipe", type=Path, nargs="?", default=english, help="a pack's (default: English)")
+        command.add_argument("--text", type=Path, required=True, help="the folder that holds the recipe's text files")
+        command.add_argument("--tuning", type=Path, required=True, metavar="CORPUS", help=_CORPUS)
+        command.add_argument("--minutes", type=_amount, default=15, help="the most audio to use (default: 15)")
+        command.add_argument("--models", type=Path, default=PACKAGED_MODELS, help="where the phone models are")
+        command.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    sweep.add_argument("--max-phones", type=_count, nargs="+", default=[2, 3, 4, 5], metavar="N")
+    sweep.add_argument("--min-count", type=_count, nargs="+", default=[1, 100, 1000, 10_000], metavar="N")
+    reviews = ["off", "phonetic"]
+    sweep.add_argument("--review", nargs="+", choices=reviews, default=reviews, help="default: both")
+
+
+def _add_measuring(add: _Adder) -> None:
+    score = add("score", jobs.run_score, "measure phone, syllable and word errors, with intervals")
+    add_model_options(score)
+    score.add_argument("--minutes", type=_amount, help="the most audio to use (default: all)")
+    bench = add("bench", jobs.run_bench, "measure accuracy, delay, CPU and memory beside PocketSphinx")
     engines = ["sylcap", "pocketsphinx"]
     bench.add_argument("--engines", nargs="+", choices=engines, default=engines, help="default: both")
     bench.add_argument("--minutes", type=float, default=10, help="the most audio to use (default: 10)")
     bench.add_argument("--real-time", action="store_true", help="pace the audio, and take delays from the wall clock")
     bench.add_argument("--options", default="", help="flags for `sylcap caption`, as in --options='--review off'")
-    bench.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    for command in (score, bench):
+        command.add_argument("corpus", type=Path, help=_CORPUS)
+        command.add_argument("--json", action="store_true", help="print JSON instead of a table")
+    compare = add("compare", jobs.run_compare, "tabulate and plot reports of `sylcap profile --json`")
+    compare.add_argument("reports", type=Path, nargs="+", metavar="REPORT")
+    compare.add_argument("--plot", type=Path, metavar="FILE", help="a .png, .svg or .pdf to write")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("sylcap-tools", description="Builds and measures Sylcap's models and packs.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add(name: str, run: Callable[[argparse.Namespace], None], summary: str) -> argparse.ArgumentParser:
+        command = commands.add_parser(name, help=summary, description=summary)
+        command.set_defaults(run=run)
+        return command
+
+    for group in (_add_training, _add_language, _add_fitting, _add_measuring):
+        group(add)
     return parser
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from whisper_normalizer.english import EnglishTextNormalizer
 
+from sylcap_tools.bench.errors import fold
 from sylcap_tools.bench.stream import LANGUAGE, Utterance, spoken_words
 from sylcap_tools.language.pronounce import closest_saying, pronouncer
 
@@ -72,9 +73,6 @@ def _phone_errors(utterances: list[Utterance], finals: list[Event]) -> float:
     """Against each word's nearest pronunciation. An event with no phones has its words' usual ones."""
     written = [spoken_words(event["text"]) if "phones" not in event else [] for event in finals]
     lexicon = pronouncer(LANGUAGE).pronounce(chain(*written, *(utterance.words for utterance in utterances)))
-
-    def fold(phones: Any) -> list[str]:
-        return ["ʌ" if phone == "ə" else phone for phone in phones]  # PocketSphinx does not tell these apart
 
     heard = fold(
         chain(

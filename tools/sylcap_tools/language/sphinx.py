@@ -9,9 +9,6 @@ from pathlib import Path
 import numpy as np
 import pocketsphinx
 
-from sylcap.language.ngram import UNKNOWN
-from sylcap_tools.language.backoff import BackoffModel, Level
-
 MODEL = Path(pocketsphinx.get_model_path("en-us/en-us.lm.bin"))
 
 _HEADER = len("Trie Language Model") + 1
@@ -38,18 +35,10 @@ class SphinxTrigram:
         self.ngrams = [np.arange(unigrams)[:, None], pairs, np.column_stack([word3[: len(suffix)], pairs[suffix]])]
         logs = (first["p"][:-1], tables[0][p2[: len(pairs)]], tables[2][p3[: len(suffix)]])
         self.p = [_LOG_BASE ** values.astype(float) for values in logs]
-
-    def model(self, units: dict[str, int], size: int) -> BackoffModel:
-        """The n-grams of the words in `units`. The unigrams of the others go to UNKNOWN."""
-        unit_of = np.array([units.get(word, UNKNOWN) for word in self.words])
-        levels = [Level(np.arange(size), np.bincount(unit_of, self.p[0], size) + 1e-10)]
-        for ngrams, p in zip(self.ngrams[1:], self.p[1:], strict=True):
-            keys = unit_of[ngrams] @ size ** np.arange(ngrams.shape[1])[::-1]
-            rows = np.flatnonzero((unit_of[ngrams] != UNKNOWN).all(axis=1) & (ngrams[:, -1] != self.words.index("<s>")))
-            rows = rows[np.unique(keys[rows], return_index=True)[1]]
-            rows = rows[levels[-1].find(keys[rows] // size)[0]]
-            levels.append(Level(keys[rows], p[rows]))
-        return BackoffModel(levels).normalised()
+        start = self.words.index("<s>")
+        for order in (1, 2):
+            spoken = self.ngrams[order][:, -1] != start
+            self.ngrams[order], self.p[order] = self.ngrams[order][spoken], self.p[order][spoken]
 
 
 def _bit_fields(data: bytes, at: int, count: int, widths: list[int]) -> tuple[list[np.ndarray], int]:

@@ -1,10 +1,14 @@
 """Reads text into arrays of words, and learns which words take a capital."""
 
+import gzip
 import lzma
 from array import array
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
+from typing import IO, Any
+from unicodedata import normalize
 
 import numpy as np
 from tqdm import tqdm
@@ -14,6 +18,26 @@ from sylcap.language.ngram import BOUNDARY
 from sylcap_tools.language.pronounce import Pronouncer
 
 _CAPITAL_SHARE = 0.7  # a word that is capitalised this often inside sentences is a name
+_OPENERS: dict[str, Callable[..., IO[Any]]] = {".xz": lzma.open, ".gz": gzip.open}
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """The lines of a UTF-8 file, plain, .xz or .gz, with a progress bar."""
+    try:
+        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as lines:
+            yield from (normalize("NFC", line) for line in tqdm(lines, path.name, unit=" lines", leave=False))
+    except (UnicodeDecodeError, lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
+        raise SylcapError(f"{path}: not UTF-8 text, plain or compressed with xz or gzip") from error
+
+
+def read_numbered(path: Path, split: Callable[[str], list[str]]) -> tuple[np.ndarray, list[str]]:
+    """A file of one sentence a line as numbers, with a BOUNDARY after each sentence; and the word of each number."""
+    numbers, text = defaultdict(count(1).__next__, {"</s>": BOUNDARY}), array("i")
+    for line in read_lines(path):
+        if words := split(line):
+            text.extend(map(numbers.__getitem__, words))
+            text.append(BOUNDARY)
+    return np.array(text, np.int32), list(numbers)
 
 
 class Texts:
@@ -32,18 +56,8 @@ class Texts:
         return self._numbers[self._respelt.get(word.lower(), word.lower())]
 
     def read(self, path: Path) -> np.ndarray:
-        """A file of one sentence a line, plain or .xz, as word numbers with a BOUNDARY after each sentence."""
-        forms = defaultdict(count(1).__next__, {"</s>": BOUNDARY})
-        text = array("i")
-        try:
-            with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8-sig") as lines:
-                for line in tqdm(lines, path.name, unit=" lines", leave=False):
-                    if words := self._pronouncer.words(line):
-                        text.extend(map(forms.__getitem__, words))
-                        text.append(BOUNDARY)
-        except (UnicodeDecodeError, lzma.LZMAError, EOFError) as error:
-            raise SylcapError(f"{path}: not UTF-8 text, plain or compressed with xz") from error
-        written = np.array(text, np.int32)
+        """The words of a file as they are said, numbered."""
+        written, forms = read_numbered(path, self._pronouncer.words)
         inside = np.bincount(written[1:][written[:-1] != BOUNDARY], minlength=len(forms))
         for form, times in zip(forms, inside.tolist(), strict=True):
             self._forms[form.lower()][form] += times

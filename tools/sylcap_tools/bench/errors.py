@@ -1,0 +1,121 @@
+"""Phone, syllable and word error rates of a set-up on a corpus, with bootstrap intervals."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import blake2b
+from itertools import chain
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from tqdm import tqdm
+from whisper_normalizer.english import EnglishTextNormalizer
+
+from sylcap import Captioner
+from sylcap.errors import SylcapError
+from sylcap.features import Floats
+from sylcap.language.pack import units_of
+from sylcap.phones import token_of
+from sylcap_tools.corpora import Clip
+from sylcap_tools.language.inventory import ACROSS_WORDS
+from sylcap_tools.language.pronounce import closest_saying, pronouncer
+
+_RESAMPLES = 1000
+
+
+@dataclass(frozen=True)
+class Rate:
+    """In percent, with the middle 95% of the bootstrap."""
+
+    errors: float
+    low: float
+    high: float
+    of: int  # units in the reference
+
+    def __str__(self) -> str:
+        return f"{self.errors:.2f} ({self.low:.1f} to {self.high:.1f})"
+
+
+def bootstrap(counts: np.ndarray) -> Rate:
+    """`counts` has each clip's errors and length. Whole clips are drawn, since errors come in runs."""
+    random = np.random.default_rng(0)
+    draws = np.array([counts[random.integers(len(counts), size=len(counts))].sum(axis=0) for _ in range(_RESAMPLES)])
+    (errors, length), (low, high) = counts.sum(axis=0), np.percentile(draws[:, 0] / draws[:, 1].clip(1), [2.5, 97.5])
+    return Rate(float(100 * errors / max(1, length)), float(100 * low), float(100 * high), int(length))
+
+
+def fold(phones: Iterable[str]) -> list[str]:
+    return ["ʌ" if phone == "ə" else phone for phone in phones]  # most dictionaries part these by stress alone
+
+
+def sample_clips(clips: list[Clip], minutes: float | None) -> list[Clip]:
+    """The clips that have a text; with `minutes`, a fixed random choice of them."""
+    clips = [clip for clip in clips if any(map(str.isalnum, clip.text))]
+    if minutes is not None:
+        order, clips, left_s = (
+            [clips[index] for index in np.random.default_rng(0).permutation(len(clips))],
+            [],
+            minutes * 60,
+        )
+        while order and left_s > 0:
+            clips.append(order.pop())
+            left_s -= clips[-1].seconds()
+    if not clips:
+        raise SylcapError("none of the clips has a text to score against")
+    return clips
+
+
+class Scorer:
+    """Streams each clip through a captioner on its own."""
+
+    def __init__(self, clips: list[Clip], language: str) -> None:
+        self.clips, speaker = clips, pronouncer(language)
+        sentences = [[word.lower() for word in speaker.words(clip.text)] for clip in clips]
+        lexicon = speaker.pronounce(chain(*sentences))
+        self._sayings = [[[*map(fold, lexicon[word])] for word in words if word in lexicon] for words in sentences]
+        self._normalise: Callable[[str], str] = (
+            EnglishTextNormalizer() if language == "en" else lambda text: " ".join(speaker.words(text)).lower()
+        )
+
+    def score(self, captioner: Captioner) -> dict[str, Rate]:
+        counts = []
+        for clip, words in zip(tqdm(self.clips, "scoring", unit=" clips", leave=False), self._sayings, strict=True):
+            finals = [event for event in captioner.feed(clip.load()) + captioner.flush() if event.final]
+            heard = fold(phone for event in finals for phone in event.phones)
+            said = closest_saying(words, heard)
+            pairs: list[Sequence[Sequence[Hashable]]] = [
+                (said, heard),
+                [ACROSS_WORDS.split(bytes(map(token_of, phones))) for phones in (said, heard)],
+                [self._normalise(text).split() for text in (clip.text, " ".join(event.text for event in finals))],
+            ]
+            counts.append([(Levenshtein.distance(*pair), len(pair[0])) for pair in pairs])
+        kinds = ["phones", "syllables", "words"][: 3 if units_of(captioner.setup.ngram) == "words" else 2]
+        return {kind: bootstrap(np.array(counts)[:, index]) for index, kind in enumerate(kinds)}
+
+
+class Rescorer(Scorer):
+    """For many language models and one pair of phone models, whose scores are computed only once."""
+
+    def __init__(self, clips: list[Clip], language: str) -> None:
+        super().__init__(clips, language)
+        self._drafts: list[Floats] = []  # in order, since each depends on all the audio before it
+        self._reviews: dict[bytes, Floats] = {}  # by their audio, since lines are cut where the words allow
+
+    def score(self, captioner: Captioner) -> dict[str, Rate]:
+        stored: Iterator[Floats] = iter(self._drafts.copy())
+        draft, review = captioner.draft.score, captioner.review.score if captioner.review else None
+
+        def draft_once(mel: Floats) -> Floats:
+            if (logp := next(stored, None)) is None:
+                self._drafts.append(logp := draft(mel))
+            return logp
+
+        def review_once(mel: Floats) -> Floats:
+            assert review
+            if (key := blake2b(mel.tobytes()).digest()) not in self._reviews:
+                self._reviews[key] = review(mel)
+            return self._reviews[key]
+
+        for model, once in ((captioner.draft, draft_once), (captioner.review, review_once)):
+            if model:
+                vars(model)["score"] = once
+        return super().score(captioner)

@@ -1,0 +1,133 @@
+"""What each subcommand calls and prints. Each imports what it needs when it runs, since torch is slow and optional."""
+
+import argparse
+import json
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sylcap.cli import with_flags
+from sylcap.settings import Settings
+
+if TYPE_CHECKING:
+    from sylcap_tools.fitting.trials import Workshop
+
+
+def run_scenes(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.training.recipes import load_recipe
+    from sylcap_tools.training.scenes import stage_scenes
+
+    stage_scenes(load_recipe(arguments.recipe), arguments.data, arguments.work, max(1, arguments.jobs))
+
+
+def run_train(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.training.train import train
+
+    train(arguments.recipe, arguments.work, arguments.from_shipped)
+
+
+def run_export(arguments: argparse.Namespace) -> None:
+    from sylcap.acoustics import MODEL_FILE
+    from sylcap_tools.training.evaluate import compare_export
+    from sylcap_tools.training.export import export
+    from sylcap_tools.training.scenes import load_scenes
+    from sylcap_tools.training.train import load_trained
+
+    network, folder = load_trained(arguments.recipe, arguments.work), arguments.out or arguments.recipe.parent
+    export(network, folder / MODEL_FILE)
+    print(f"wrote {folder / MODEL_FILE}", file=sys.stderr)
+    if arguments.check:
+        print(json.dumps(compare_export(network, folder, load_scenes(arguments.work, "held-out")), indent=2))
+
+
+def run_pack(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.language.build import build_pack
+
+    build_pack(arguments.recipe, arguments.text, arguments.out or arguments.recipe.parent)
+
+
+def run_bench(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.bench.run import bench, format_table
+
+    figures = bench(arguments.corpus, arguments.engines, arguments.options, arguments.minutes, arguments.real_time)
+    print(json.dumps(figures, indent=2) if arguments.json else format_table(figures))
+
+
+def _write(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(line + "\n" for line in lines)
+
+
+def run_phonetize(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.language.commands import phonetize
+
+    _write(phonetize(arguments.input, with_flags(Settings(), arguments), not arguments.by_lexicon))
+
+
+def run_syllabify(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.language.commands import syllabify
+
+    settings = with_flags(Settings(), arguments)
+    _write(syllabify(arguments.input, settings, arguments.method, arguments.max_phones, arguments.min_count))
+
+
+def run_ngram(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.language.commands import ngram
+
+    named = ngram(arguments.inputs, arguments.order, arguments.vocabulary, arguments.megabytes, arguments.out)
+    if arguments.score:
+        _write(f"{log10:.5f}" for log10 in named.score(arguments.score))
+
+
+def run_score(arguments: argparse.Namespace) -> None:
+    from sylcap import Captioner
+    from sylcap_tools.bench.errors import Scorer, sample_clips
+    from sylcap_tools.corpora import read_corpus
+
+    captioner = Captioner(with_flags(Settings(), arguments))
+    clips = sample_clips(read_corpus(arguments.corpus), arguments.minutes)
+    rates = Scorer(clips, captioner.settings.lang.lower()).score(captioner)
+    if arguments.json:
+        figures = {kind: asdict(rate) for kind, rate in rates.items()}
+        print(json.dumps({"setup": str(captioner.setup), "clips": len(clips), **figures}, indent=2))
+    else:
+        print(f"{len(clips)} clips; {captioner.setup}. Errors in percent, with 95% intervals:")
+        _write(f"{kind:<10} {rate} of {rate.of:,}" for kind, rate in rates.items())
+
+
+@contextmanager
+def _workshop(arguments: argparse.Namespace) -> Iterator["Workshop"]:
+    from sylcap_tools.bench.errors import sample_clips
+    from sylcap_tools.corpora import read_corpus
+    from sylcap_tools.fitting.trials import Workshop
+    from sylcap_tools.language.build import Builder
+
+    clips = sample_clips(read_corpus(arguments.tuning), arguments.minutes)
+    with tempfile.TemporaryDirectory() as folder:
+        yield Workshop(Builder(arguments.recipe, arguments.text), clips, arguments.models, Path(folder))
+
+
+def run_sweep(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.fitting.sweep import sweep
+
+    reviews = [review == "phonetic" for review in arguments.review]
+    with _workshop(arguments) as workshop:
+        print(sweep(workshop, arguments.max_phones, arguments.min_count, reviews, arguments.out), end="")
+
+
+def run_fit(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.fitting.fit import check, fit
+
+    memory = Settings().override(memory=arguments.memory).memory or 0
+    check(arguments.models, memory, arguments.out)
+    with _workshop(arguments) as workshop:
+        print(json.dumps(fit(workshop, memory, arguments.units, arguments.out), indent=2))
+
+
+def run_compare(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.bench.profiles import compare
+
+    print(compare(arguments.reports, arguments.plot))
