@@ -1,4 +1,4 @@
-format: 1
+format: 2
 unclear: "[unclear]"
 
 # How each phone, and a few runs of phones, are respelled. The single phones are the language's inventory.
@@ -22,6 +22,9 @@ unknown_cost: 2
 search:
   words:
     draft: {language: 0.75, unit_bonus: 0, blank_cost: 1, beam: 11, width: 32, token_beam: 8}
+    review: {language: 0.95, unit_bonus: 0, blank_cost: 1, beam: 13, width: 40, token_beam: 9}
+  words-small:
+    draft: {language: 0.75, unit_bonus: 0, blank_cost: 1, beam: 10, width: 20, token_beam: 7}
     review: {language: 0.95, unit_bonus: 0, blank_cost: 1, beam: 13, width: 40, token_beam: 9}
   syllables:
     draft: {language: 0.55, unit_bonus: 1, blank_cost: 0.5, beam: 7, width: 12, token_beam: 5}

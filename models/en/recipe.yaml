@@ -9,7 +9,8 @@ sources:
   - {weight: 0.17, files: [en-topical-chat.txt.xz, en-ami.txt.xz, en-icsi.txt.xz, en-parliament-committees.txt.xz, en-earnings-calls.txt.xz]}
   - {weight: 0.04, files: [en-sgd.txt.xz, en-taskmaster4.txt.xz]}
 words: {order: 3, megabytes: 16, units: 65000}
-syllables: {order: 4, megabytes: 6, units: 14000}
+small_words: {megabytes: 3.4, units: 65000}  # at this size, more words gain more than more n-grams do
+syllables: {order: 4, megabytes: 4.6, units: 14000}
 phones: {order: 5, megabytes: 0.6, most_words: 1000000}
 unknown: {order: 3, megabytes: 0.5, units: 6000}
 # Halves of contractions that some of the text sets apart, and transcribers' marks.

@@ -1,9 +1,11 @@
 """The lexicon: a tree of phone tokens, with the units (words, syllables or phones) that end at each node."""
 
-from bisect import bisect_right
-from pathlib import Path
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from typing import Any
 
-from sylcap.language.arrays import map_arrays
+import numpy as np
 
 ROOT = 0
 
@@ -11,9 +13,9 @@ ROOT = 0
 class Lexicon:
     """Nodes are numbered level by level, so that each one's children, and its units, are one run of an array."""
 
-    def __init__(self, path: Path) -> None:
-        arrays = map_arrays(path)
-        self.token = bytes(arrays["token"])  # bytes.find is the quickest way to look through a node's children
+    def __init__(self, arrays: dict[str, Any]) -> None:
+        self.token = bytes(arrays["token"])
+        self.find: Callable[[int, int, int], int] = self.token.find  # the quickest way to look through some children
         self.first_child, self.first_unit, self.units = arrays["first_child"], arrays["first_unit"], arrays["units"]
         self.unit_logp = arrays["unit_logp"]  # of saying the unit in this way
         self.best_logp = arrays["best_logp"]  # the best unigram at or below each node, to rank unfinished units
@@ -24,6 +26,16 @@ class Lexicon:
     def written(self, unit: int) -> str:
         """How a word is written. Syllables and phones have no spelling of their own, and give ''."""
         return str(self._letters[self._first_letter[unit] : self._first_letter[unit + 1]], "utf-8")
+
+    def ways_to_say(self, word: str) -> list[tuple[int, ...]]:
+        """The tokens of each pronunciation of `word`, in any letter case."""
+        ways = []
+        for found in re.finditer(b"(?=%s)" % re.escape(letters := word.encode()), self._letters, re.IGNORECASE):
+            unit = bisect_left(self._first_letter, end := found.start() + len(letters)) - 1
+            if (self._first_letter[unit], self._first_letter[unit + 1]) == (found.start(), end):
+                entries = sorted(np.flatnonzero(np.equal(self.units, unit)), key=lambda entry: -self.unit_logp[entry])
+                ways += [self.path(bisect_right(self.first_unit, entry) - 1) for entry in entries]
+        return ways
 
     def path(self, node: int) -> tuple[int, ...]:
         """The tokens that lead from the root to `node`."""

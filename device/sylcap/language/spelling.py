@@ -34,6 +34,9 @@ class Spelling:
     def respell(self, syllables: Iterable[Phones]) -> str:
         return "-".join(map(self._respell_syllable, syllables))
 
+    def respell_word(self, phones: Sequence[str]) -> str:
+        return self.respell(self.syllabify(phones))
+
     def _respell_syllable(self, phones: Phones) -> str:
         text, done = "", 0
         while done < len(phones):

@@ -165,7 +165,7 @@ def _read_device_file(path: Path) -> Named:
     model = BackoffModel.from_arrays(arrays)
     if "names" in arrays:
         return Named(model, str(arrays["names"], "utf-8").split("\n"))
-    lexicon = Lexicon(path.with_suffix(".lexicon"))
+    lexicon = Lexicon(map_arrays(path.with_suffix(".lexicon")))
     names = {}
     for node in range(len(lexicon.token)):
         for unit in lexicon.units[lexicon.first_unit[node] : lexicon.first_unit[node + 1]]:

@@ -15,18 +15,21 @@ from whisper_normalizer.english import EnglishSpellingNormalizer
 
 from sylcap import config
 from sylcap.errors import SylcapError
+from sylcap.language.arrays import save_arrays
+from sylcap.language.guess import LETTERS_FILE
 from sylcap.language.ngram import BOUNDARY, UNKNOWN
 from sylcap.language.pack import PACK_FILE, load_description
 from sylcap.language.spelling import Spelling
+from sylcap.language.tree import Unit, lexicon_arrays
 from sylcap.phones import tokens_of_word
 from sylcap_tools.language import arpa, phonetic
 from sylcap_tools.language.backoff import BackoffModel, estimate, from_ngrams, mix, most_units
 from sylcap_tools.language.inventory import Inventory, Pieces, each_phone, splitter
+from sylcap_tools.language.letters import learn_letters
 from sylcap_tools.language.pronounce import Pronunciation, pronouncer
 from sylcap_tools.language.recipes import PackRecipe, Size
 from sylcap_tools.language.sphinx import SphinxTrigram
 from sylcap_tools.language.texts import Texts
-from sylcap_tools.language.tree import Unit, save_lexicon
 
 Material = Literal["all", "text", "aligned"]
 
@@ -46,6 +49,7 @@ def build_pack(recipe_path: Path, text_folder: Path, out: Path) -> None:
         else:
             search = {name: passes for name, passes in description.search.items() if name != "words-small"}
             config.save(replace(description, search=search), out / PACK_FILE)
+    builder.write_letters(out)
     builder.write_pieces(out, "syllables", recipe.syllables)
     builder.write_pieces(out, "phones", recipe.phones)
     builder.write_words(out, "words", recipe.words)
@@ -146,6 +150,12 @@ class Builder:
         model = mix([estimate(inventory.say(stream), len(inventory.units), shape.order) for stream in streams], weights)
         return [Unit([tuple(unit)] if unit else []) for unit in inventory.units], model.pruned(shape.megabytes * 1e6)
 
+    def write_letters(self, out: Path) -> None:
+        """It learns from the whole dictionary, whose rarer words are mostly names."""
+        words = self._lexicon | pronouncer(self.recipe.language).known
+        entries = ((word, phones) for word, variants in words.items() for phones in variants)
+        learn_letters(entries, self.recipe.letters_megabytes).save(out / LETTERS_FILE)
+
     def write_words(self, out: Path, name: str, shape: Size) -> None:
         """The vocabulary is the likeliest `shape.units` words."""
         model, (syllables, unknown) = self._word_model, self._unknown
@@ -178,4 +188,4 @@ class Builder:
 
 def _save(out: Path, name: str, model: BackoffModel, units: list[Unit], unigrams: np.ndarray) -> None:
     model.save(out / f"{name}.ngram")
-    save_lexicon(out / f"{name}.lexicon", units, np.log(unigrams).tolist())
+    save_arrays(out / f"{name}.lexicon", lexicon_arrays(units, np.log(unigrams).tolist()))
