@@ -1,5 +1,8 @@
+import os
+import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +10,8 @@ import pytest
 import soundfile
 from hypothesis import settings
 
-from sylcap import Captioner
+from sylcap import Caption, Captioner
+from sylcap.events import Status
 from sylcap.settings import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -31,6 +35,23 @@ def caption(samples, **options):
     return captioner.feed(samples) + captioner.flush()
 
 
+def line(text, final=True, start=1.0, end=2.0, number=0):
+    return Caption(end, number, final, start, end, text, ())
+
+
+def status(state, low_power=False):
+    return Status(0.0, state, 0.5, low_power, "words", "en")
+
+
+def until(condition, most_s=30):
+    """Waits for something that another thread or process is to bring about, and returns it."""
+    deadline = time.monotonic() + most_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
 def sylcap(*arguments, **options):
     return subprocess.run(
         [*SYLCAP, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120, **options
@@ -38,8 +59,9 @@ def sylcap(*arguments, **options):
 
 
 @pytest.fixture(autouse=True)
-def no_user_settings(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+def no_user_files(tmp_path, monkeypatch):
+    for kind in ("config", "data", "state"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(tmp_path / kind))
 
 
 @pytest.fixture(scope="session")
@@ -55,6 +77,21 @@ def sentence(speech):
     loud = (abs(speech) > 0.01).nonzero()[0]
     start = loud[1:][loud[1:] - loud[:-1] > 12_000][-1]
     return speech[start - 400 : loud[-1]]
+
+
+def need(program):
+    if not shutil.which(program) and not os.environ.get("CI"):
+        pytest.skip(f"needs {program}")
+
+
+@pytest.fixture
+def pulse(tmp_path_factory):
+    """The environment of a machine whose microphone, 'Lapel_Mic', hears whatever is played."""
+    from sylcap_tools.bench.room import room
+
+    need("pulseaudio")
+    with room(tmp_path_factory.mktemp("pa")) as environment:
+        yield environment
 
 
 def small_whisper(folder):

@@ -1,13 +1,10 @@
 """The microphone through real PortAudio, on a private PulseAudio server; and hardware faults, with a fake device."""
 
 import json
-import os
-import shutil
 import signal
 import subprocess
 import sys
 import threading
-import time
 from types import SimpleNamespace
 
 import numpy as np
@@ -17,32 +14,10 @@ from conftest import SAMPLE, SAMPLE_TEXT, SENTENCE_TEXT, SYLCAP, final_text
 
 from sylcap import Captioner
 from sylcap.audio.microphone import QUEUE_S, Microphone
+from sylcap.controls import Controls
 from sylcap.events import Notice
 from sylcap.features import RATE
 from sylcap.live import caption_microphone
-
-needs_pulseaudio = pytest.mark.skipif(
-    not shutil.which("pulseaudio") and not os.environ.get("CI"), reason="needs pulseaudio and libasound2-plugins"
-)
-
-
-@pytest.fixture
-def pulse(tmp_path_factory):
-    """The environment of a machine whose microphone, 'Lapel_Mic', hears whatever is played."""
-    home = tmp_path_factory.mktemp("pa")
-    (home / ".asoundrc").write_text('pcm.Lapel_Mic { type pulse; device "room.monitor"; hint.show on }\n')
-    environment = os.environ | {"HOME": str(home), "XDG_RUNTIME_DIR": str(home), "PULSE_SERVER": f"unix:{home}/socket"}
-    modules = [
-        "module-null-sink sink_name=room rate=48000 norewinds=1",
-        f"module-native-protocol-unix socket={home}/socket auth-anonymous=1",
-    ]
-    command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)]
-    with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as server:
-        while not (home / "socket").exists():
-            assert server.poll() is None
-            time.sleep(0.05)
-        yield environment
-        server.terminate()
 
 
 @pytest.fixture
@@ -63,7 +38,6 @@ def listen(pulse):
             process.kill()
 
 
-@needs_pulseaudio
 def test_captions_from_a_real_microphone(pulse, listen):
     process, events = listen("lapel")
     assert next(events)["message"] == "listening to Lapel_Mic"
@@ -76,7 +50,6 @@ def test_captions_from_a_real_microphone(pulse, listen):
     assert " ".join(event["text"] for event in events if event.get("final")).lower() == SAMPLE_TEXT
 
 
-@needs_pulseaudio
 def test_a_name_that_matches_nothing_lists_what_there_is(listen):
     process, events = listen("studio")
     notice = next(events)
@@ -122,7 +95,7 @@ class FakePortAudio:
 def run_until(monkeypatch, device, enough, captioner=None):
     monkeypatch.setitem(sys.modules, "sounddevice", device)
     stop, events, microphone = threading.Event(), [], Microphone()
-    for event in caption_microphone(captioner or Captioner(), microphone, stop):
+    for event in caption_microphone(captioner or Captioner(), microphone, Controls(stop)):
         events.append(event)
         if enough([event.notice for event in events if isinstance(event, Notice)]):
             stop.set()

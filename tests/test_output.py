@@ -6,19 +6,18 @@ import re
 import subprocess
 from contextlib import suppress
 
+import numpy as np
 import pyte
 import pytest
-from conftest import SAMPLE_TEXT, SYLCAP, sylcap
+import soundfile
+from conftest import SAMPLE_TEXT, SYLCAP, line, status, sylcap
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sylcap.display.formats import Srt, Vtt
+from sylcap.display.layout import LABELS, wrap
 from sylcap.display.terminal import Terminal
-from sylcap.events import Caption, Notice
-
-
-def line(text, final=True, start=1.0, end=2.0):
-    return Caption(end, 0, final, start, end, text, ())
+from sylcap.events import Notice
 
 
 def shown(display, events):
@@ -74,6 +73,29 @@ def test_the_terminal_ends_up_showing_only_the_final_text(drafts):
         line(drafts[0]),
     ]
     assert on_screen(shown(Terminal, events)) == ["Before", r"[a\x1b[2J]", *on_screen(shown(Terminal, events[-1:]))]
+
+
+@given(st.lists(st.text("ab-é", min_size=1, max_size=30), min_size=1), st.integers(2, 20))
+def test_a_new_word_moves_no_earlier_one(words, width):
+    before, after = (wrap(" ".join(some), lambda row: len(row) <= width) for some in (words[:-1], words))
+    assert all(new.startswith(old) for old, new in zip(before, after, strict=False))
+    assert "".join(after).replace(" ", "") == "".join(words)
+    assert max(map(len, after)) <= width
+
+
+def test_the_terminal_names_each_state_under_the_captions():
+    for state, label in LABELS.items():
+        events = [status("listening"), line("Hello"), line("and", final=False), status(state, low_power=True)]
+        assert on_screen(shown(Terminal, events)) == ["Hello", "and", f"({label} · Low power)"]
+
+
+def test_doubt_is_marked_only_when_asked_for(tmp_path, sentence):
+    noise = np.random.default_rng(0).normal(0, 1.5 * sentence.std(), len(sentence))
+    soundfile.write(path := tmp_path / "noisy.wav", (sentence + noise) / 4, 16_000)
+    plain, marked = (sylcap("caption", path, *flag).stdout for flag in ([], ["--confidence"]))
+    assert "(?)" in marked
+    assert marked.replace("(?)", "") == plain
+    assert sylcap("caption", "--sample", "--confidence").stdout.startswith("Good morning\n")
 
 
 def test_a_real_terminal_gets_live_text():

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from sylcap.language.lexicon import Lexicon
 from sylcap.language.ngram import Ngram
 from sylcap.language.pack import Pack, Weights
+from sylcap.language.tree import Unit, lexicon_arrays
 from sylcap.phones import BLANK, TOKEN_COUNT, token_of, tokens_of_word
 from sylcap.search import Search
 from sylcap.settings import PACKAGED_MODELS
 from sylcap.wording import mark_unclear, spell, write_line
 from sylcap_tools.language.backoff import estimate
-from sylcap_tools.language.tree import Unit, save_lexicon
 
 A, T, INNER_T = token_of("æ", True), token_of("t", True), token_of("t")
 # A word that starts another, two that sound alike, a doubled phone, and a second pronunciation.
@@ -27,8 +27,8 @@ def toy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy")
     model = estimate(np.array([0, 2, 3, 5, 0, 4, 4, 2, 0, 5, 2, 3, 0, 3, 2, 2, 5, 4, 0]), 6, 3)
     model.save(folder / "ngram")
-    save_lexicon(folder / "lexicon", [Unit(), Unit(), *map(Unit, TOY.values())], np.log(model.levels[0].p))
-    return Lexicon(folder / "lexicon"), Ngram(folder / "ngram")
+    arrays = lexicon_arrays([Unit(), Unit(), *map(Unit, TOY.values())], np.log(model.levels[0].p))
+    return Lexicon({name: memoryview(array) for name, array in arrays.items()}), Ngram(folder / "ngram")
 
 
 def readings(tokens, model, state):

@@ -1,6 +1,7 @@
 """The two phone models. Each turns log-mel rows into log-probabilities of phone tokens, 25 frames a second."""
 
 import zlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,20 @@ CHUNK = 6  # frames that the draft hears at a time. Fewer would show words soone
 onnxruntime.disable_telemetry_events()  # for a program that started ONNX Runtime before it imported Sylcap
 
 
+@cache
+def _make_arena() -> None:
+    """Phrases of many lengths fragment the plain heap. The models take turns, so one arena serves them all."""
+    kind, place = onnxruntime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, onnxruntime.OrtMemType.DEFAULT
+    onnxruntime.create_and_register_allocator(
+        onnxruntime.OrtMemoryInfo("Cpu", kind, 0, place), onnxruntime.OrtArenaCfg({})
+    )
+
+
 def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """One thread, so that nothing spins; an arena, since phrases of many lengths fragment the plain heap."""
+    """On one thread, so that nothing spins."""
+    _make_arena()
     options = onnxruntime.SessionOptions()
+    options.add_session_config_entry("session.use_env_allocators", "1")
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.enable_mem_pattern = False
     options.log_severity_level = 4

@@ -11,6 +11,7 @@ from pathlib import Path
 from sylcap.memory import MIB, heap_mb, read_sizes
 
 _LEFT_FOR_OTHERS = 0.15  # of the available memory
+_LOW_BATTERY = 15  # percent
 # The bits of a Raspberry Pi's `get_throttled` that tell of the present.
 _THROTTLING = ("low voltage", "frequency capped", "throttled", "at the temperature limit")
 
@@ -60,6 +61,14 @@ class Board:
         # The firmware's voltage alarm is also a sensor of its own, which is all that some kernels offer.
         masks += [int(text) for text in self._read("sys/class/hwmon/*/in0_lcrit_alarm")]
         return [cause for bit, cause in enumerate(_THROTTLING) if any(m >> bit & 1 for m in masks)] if masks else None
+
+    def is_low_on_power(self) -> bool:
+        """Whether the supply's voltage sags, or a battery that the kernel knows of is nearly flat."""
+        for supply in self.root.glob("sys/class/power_supply/*"):
+            scope, status, percent = (_text(supply / name) for name in ("scope", "status", "capacity"))
+            if scope != "Device" and status == "Discharging" and percent.isdigit() and int(percent) <= _LOW_BATTERY:
+                return True  # a "Device" is the battery of a mouse or a headset
+        return _THROTTLING[0] in (self.throttling() or [])
 
 
 def _text(path: Path) -> str:

@@ -15,9 +15,11 @@ from sylcap.settings import Settings, Units
 # The most that each part was seen to take beyond its files, with some room. `sylcap profile` checks their sum.
 IMPORTS_MB = 28.0  # the heap of Python and the libraries
 MICROPHONE_MB = 5.0  # PortAudio, with ALSA's plug-ins
+PAGE_MB, PINS_MB = 1.0, 0.5  # beyond their imports
+PANEL_MB = {"ssd1306": 3.5, "sh1106": 3.5, "st7789": 5.0}
 _CODE_MB = 21.0  # the pages of those libraries that keep running
-_SEARCH_MB = 3.0
-_WORKING_MB = {"draft": 7.0, "review": 13.0}  # the review's is for the longest line
+_SEARCH_MB = 3.0  # with the wearer's words
+_WORKING_MB = {"draft": 7.0, "review": 9.5}  # the review's is for the longest line
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Setup:
     ngram: str  # its name in the pack
     review: bool
     peak_mb: float
+    taken_mb: float = IMPORTS_MB  # the part of that which is not the captioner's
 
     def __str__(self) -> str:
         return f"{self.ngram}, {'with' if self.review else 'without'} the review"
@@ -52,7 +55,9 @@ def setups(settings: Settings, taken_mb: float = IMPORTS_MB) -> list[Setup]:
     installed = (settings.models / "review").is_dir()
     reviews = {"off": [False], "phonetic": [True], "auto": [True, False] if installed else [False]}[settings.review]
     found = [
-        Setup(name, review, fixed_mb(settings.models, review, taken_mb) + sum(map(size_mb, shelf.files(name))))
+        Setup(
+            name, review, fixed_mb(settings.models, review, taken_mb) + sum(map(size_mb, shelf.files(name))), taken_mb
+        )
         for name in names
         for review in reviews
     ]

@@ -1,5 +1,7 @@
 """The whole pipeline: samples, features, phone scores, lines, caption events."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +12,12 @@ from sylcap.acoustics import CHUNK, Draft, Review
 from sylcap.audio.convert import Converter, check_rate
 from sylcap.events import Caption
 from sylcap.features import BANDS, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
+from sylcap.language.guess import Guesser
+from sylcap.language.own import OwnWords
 from sylcap.language.pack import Pack
+from sylcap.language.spelling import Phones
 from sylcap.lines import Line, Lines
-from sylcap.memory import heap_mb
+from sylcap.memory import heap_mb, release
 from sylcap.settings import ReviewChoice, Settings, Units
 from sylcap.stopwatch import Stopwatch
 
@@ -67,7 +72,7 @@ class Captioner:
         between = heap_mb()
         self.review = Review(settings.models / "review") if self.setup.review else None
         self.loaded_mb = {"draft": between - before, "review": heap_mb() - between}
-        self._pack = Pack(settings.models, settings.lang, self.setup.ngram)
+        self.pack = Pack(settings.models, settings.lang, self.setup.ngram)
         self.reviewing = self.setup.review
         """Set it to False while the processor is behind: lines then keep their draft."""
         self._line_number = 0
@@ -77,6 +82,11 @@ class Captioner:
     def seconds(self) -> float:
         """The time that the audio has reached."""
         return self._origin_s + self._converter.seconds
+
+    @property
+    def speaking(self) -> bool:
+        """Whether someone seems to be speaking now."""
+        return self._lines.is_open
 
     def feed(self, samples: ArrayLike) -> list[Caption]:
         """Takes any number of samples, and returns the changes that they bring. How audio is cut does not matter.
@@ -88,14 +98,38 @@ class Captioner:
     def flush(self, *, gap_s: float = 0.0, rate: int | None = None) -> list[Caption]:
         """Makes the open line final. Feeding may go on afterwards: `gap_s` later, and at another `rate` if given."""
         check_rate(rate := rate or self._rate)
-        *chunks, last = self._converter.flush(_END_PADDING * _FRAME)
-        events = [event for chunk in chunks for event in self._hear(chunk)] + self._hear(last, last=True)
+        events = []
+        if not self._converter.is_empty:
+            *chunks, last = self._converter.flush(_END_PADDING * _FRAME)
+            events = [event for chunk in chunks for event in self._hear(chunk)] + self._hear(last, last=True)
         self._begin(self.seconds + gap_s, rate)
         return events
 
+    def set_words(self, words: Mapping[str, str | Sequence[Phones] | None]) -> None:
+        """Recognises these words too, from now on, in place of any that were set before.
+
+        Each has None to guess how it is said, or what it sounds like, or its pronunciations.
+        """
+        guesser = Guesser(self.pack)
+        ways = {
+            word: said if said and not isinstance(said, str) else guesser.guess(str(said or word), bool(said))
+            for word, said in words.items()
+        }
+        self.pack.own = OwnWords(ways, self.pack.model) if ways else None
+        self._lines.reconsider()
+
+    def switch(self, *, lang: str | None = None, units: str | None = None) -> None:
+        """Changes the language or the units, inside the same budget. Call it after `flush`, and set any words again."""
+        settings = self.settings.override(lang=lang, units=units)
+        setup = budget.choose(replace(settings, review="phonetic" if self.review else "off"), self.setup.taken_mb)
+        release(str(self.pack.folder.resolve()))  # or both packs would be resident for a moment
+        self.pack = Pack(settings.models, settings.lang, setup.ngram)
+        self.settings, self.setup = settings, setup
+        self._begin(self.seconds, self._rate)
+
     def sound_out(self, respelling: str) -> tuple[str, ...]:
         """The phones that respelled text such as "kap-shun" stands for."""
-        return self._pack.spelling.sound_out(respelling)
+        return self.pack.spelling.sound_out(respelling)
 
     def _begin(self, origin_s: float, rate: int) -> None:
         self._converter = Converter(rate, CHUNK * _FRAME)
@@ -105,7 +139,7 @@ class Captioner:
         self._mel = np.zeros((0, BANDS), np.float32)  # what the review may need
         self._mel_start = 0  # its first frame
         self.draft.reset()
-        self._lines = Lines(self._pack)
+        self._lines = Lines(self.pack, self.settings.confidence)
 
     def _hear(self, chunk: Floats, last: bool = False) -> list[Caption]:
         with self.stopwatch.stage("features"):
@@ -113,7 +147,7 @@ class Captioner:
         spent = max(0, self._lines.start - _CONTEXT - self._mel_start)
         self._mel, self._mel_start = np.concatenate([self._mel[spent * MELS_PER_FRAME :], mel]), self._mel_start + spent
         with self.stopwatch.stage("draft"):
-            logp = self._pack.restrict(self.draft.score(mel))
+            logp = self.pack.restrict(self.draft.score(mel))
         with self.stopwatch.stage("search"):
             lines = self._lines.feed(logp, self._review_scores if self.review and self.reviewing else None, last)
         return [self._caption(line) for line in lines]
@@ -121,12 +155,19 @@ class Captioner:
     def _review_scores(self, start: int, end: int) -> Floats:
         assert self.review
         with self.stopwatch.stage("review"):
-            return self._pack.restrict(self.review.score(self._mel)[start - self._mel_start : end - self._mel_start])
+            return self.pack.restrict(self.review.score(self._mel)[start - self._mel_start : end - self._mel_start])
 
     def _caption(self, line: Line) -> Caption:
         number, self._line_number = self._line_number, self._line_number + line.final
         end = min(self._origin_s + line.end * FRAME_S + _LAST_PHONE_S, self.seconds)
         start = min(self._origin_s + line.start * FRAME_S, end)
         return Caption(
-            round(self.seconds, 3), number, line.final, round(start, 3), round(end, 3), line.text, line.phones
+            round(self.seconds, 3),
+            number,
+            line.final,
+            round(start, 3),
+            round(end, 3),
+            line.text,
+            line.phones,
+            line.unsure,
         )

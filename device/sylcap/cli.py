@@ -5,13 +5,15 @@ import io
 import os
 import sys
 from dataclasses import fields
+from datetime import datetime
 from importlib import import_module
+from pathlib import Path
 from typing import get_args
 
 from sylcap import __version__
 from sylcap.display.formats import printable
 from sylcap.errors import SylcapError
-from sylcap.settings import Format, ReviewChoice, Settings, Units
+from sylcap.settings import Format, PanelKind, ReviewChoice, Settings, Units
 
 
 def add_model_options(command: argparse.ArgumentParser) -> None:
@@ -27,8 +29,48 @@ def with_flags(settings: Settings, arguments: argparse.Namespace) -> Settings:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    settings = with_flags(Settings.load(arguments.config), arguments)
-    import_module(f"sylcap.commands.{arguments.command}").run(settings, arguments)
+    pausing = arguments.command in ("pause", "resume")  # which must work even if the settings file is broken
+    settings = Settings() if pausing else with_flags(Settings.load(arguments.config), arguments)
+    import_module(f"sylcap.commands.{'pause' if pausing else arguments.command}").run(settings, arguments)
+
+
+def _add_displays(caption: argparse.ArgumentParser) -> None:
+    switch = argparse.BooleanOptionalAction
+    caption.add_argument("--web", action=switch, help="serve a page of captions; --listen opens it to a phone")
+    caption.add_argument("--panel", choices=get_args(PanelKind), help="draw on a small panel")
+    caption.add_argument("--panel-preview", type=Path, metavar="PNG", help="draw the panel in a file instead")
+    caption.add_argument("--button", metavar="GPIO", help="the pause button's pin")
+    caption.add_argument("--motor", metavar="GPIO", help="the vibration motor's pin")
+    caption.add_argument("--name", help="the wearer's, which is recognised and buzzes")
+    caption.add_argument("--history", metavar="DAYS", help="store final lines for this long (default: off)")
+    caption.add_argument("--confidence", action=switch, help="mark doubtful words with (?)")
+
+
+def _add_words(words: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    actions = words.add_subparsers(required=True, metavar="ACTION", dest="action")
+    add = actions.add_parser("add", help="add words; a running captioner takes them at once")
+    add.add_argument("names", nargs="*", metavar="NAME", help="as it is to be shown")
+    add.add_argument("--sounds-like", metavar="TEXT", help="ordinary words or a respelling (default: a guess)")
+    add.add_argument("--file", help="one NAME, or NAME = SOUNDS LIKE, a line; - for standard input")
+    listing = actions.add_parser("list", help="show each word and how it is taken to be said")
+    remove = actions.add_parser("remove", help="remove words")
+    remove.add_argument("names", nargs="+", metavar="NAME")
+    for action in (add, listing):
+        action.add_argument("--lang", help="the language (default: en)")
+        action.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
+    return [add, listing, remove]
+
+
+def _add_history(history: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    actions = history.add_subparsers(required=True, metavar="ACTION", dest="action")
+    export = actions.add_parser("export", help="print the stored lines")
+    export.add_argument("--format", dest="style", choices=["text", "srt", "vtt"], default="text", help="default: text")
+    export.add_argument("--since", type=date, metavar="DATE", help="as in 2027-01-31 or '2027-01-31 14:00'")
+    return [export, actions.add_parser("clear", help="delete every stored line")]
+
+
+def date(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone()
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,10 +95,23 @@ def _parser() -> argparse.ArgumentParser:
     profile.add_argument("--json", action="store_true", help="print JSON")
     profile.add_argument("--quick", action="store_true", help="do not try the other set-ups")
 
+    doctor = commands.add_parser("doctor", help="try the microphone, the models and the wiring, and say what to fix")
+    link = commands.add_parser("link", help="show the page's address, and its QR code")
+    link.add_argument("--new", action="store_true", help="make a new secret, which shuts out every phone")
+    commands.add_parser("pause", help="close the microphone until `resume`").set_defaults(paused=True)
+    commands.add_parser("resume", help="open the microphone again").set_defaults(paused=False)
+    words = _add_words(commands.add_parser("words", help="add, list or remove names and words of your own"))
+    history = _add_history(commands.add_parser("history", help="export or clear stored captions"))
+
+    _add_displays(caption)
+    for command in (caption, link):
+        command.add_argument("--listen", metavar="WHERE", help="'network', or an address; with or without :PORT")
     for command in (caption, profile):
+        command.add_argument("--rate", type=int, metavar="HZ", default=16_000, help="of raw samples (default: 16000)")
+    for command in (caption, profile, doctor):
         add_model_options(command)
         command.add_argument("--microphone", metavar="NAME", help="part of its name (default: the system's)")
-        command.add_argument("--rate", type=int, metavar="HZ", default=16_000, help="of raw samples (default: 16000)")
+    for command in (caption, profile, doctor, link, *words, *history):
         command.add_argument("--config", metavar="FILE", help="settings (default: ~/.config/sylcap/settings.yaml)")
     return parser
 

@@ -15,6 +15,8 @@ from sylcap.errors import SettingsError
 
 T = TypeVar("T")
 
+_SWITCH = {"on": True, "off": False, "yes": True, "no": False, "true": True, "false": False}
+
 
 def plain(text: str) -> str:
     """`text` with one kind of accent, apostrophe and space."""
@@ -42,14 +44,18 @@ class _Loader(yaml.BaseLoader):
         return mapping
 
 
-def load(kind: type[T], path: Path, flat: bool = False) -> T:
+def load(kind: type[T], path: Path) -> T:
     """The file at `path` as a `kind`. Relative paths in it start from its folder."""
-    return convert(kind, parse(path, flat), str(path), path.parent)
+    return convert(kind, parse(path), str(path), path.parent)
 
 
 def parse(path: Path, flat: bool = False) -> Any:
+    return parse_text(read_text(path), path, flat)
+
+
+def parse_text(text: str, path: Path, flat: bool) -> Any:
     """Text, in lists and mappings. A `flat` file has no nesting, so stray indentation in it means nothing."""
-    text = "\n".join(line.strip() if flat else line for line in read_text(path).expandtabs().splitlines())
+    text = "\n".join(line.strip() if flat else line for line in text.expandtabs().splitlines())
     try:
         return yaml.load(text, _Loader) or {}
     except yaml.YAMLError as error:
@@ -103,6 +109,8 @@ def convert(kind: Any, value: Any, where: str, folder: Path = Path()) -> Any:
     text = str(value).strip()
     if origin is Literal:
         return _choose(text, arguments, where)
+    if kind is bool:
+        return _SWITCH[_choose(text, _SWITCH, where)]
     if kind is Path:
         return folder / Path(text).expanduser()
     try:

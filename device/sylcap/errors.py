@@ -19,3 +19,11 @@ class ModelError(SylcapError):
 
 class BudgetError(SylcapError):
     """No installed set-up fits the memory budget."""
+
+
+class StoreError(SylcapError):
+    """The wearer's words, settings or history cannot be read or saved."""
+
+
+class WordError(SylcapError):
+    """A word cannot be added or removed."""

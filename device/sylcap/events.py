@@ -4,7 +4,20 @@ import json
 from dataclasses import dataclass
 from typing import Literal
 
-NoticeKind = Literal["listening", "lost", "muted", "gap", "review-off", "review-on"]
+NoticeKind = Literal[
+    "listening",
+    "lost",
+    "muted",
+    "gap",
+    "review-off",
+    "review-on",
+    "paused",
+    "sound",
+    "too-loud",
+    "low-power",
+    "problem",
+]
+State = Literal["listening", "speech", "sound", "too-loud", "gap", "paused", "muted", "lost"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +31,7 @@ class Caption:
     end: float
     text: str
     phones: tuple[str, ...]  # IPA
+    unsure: tuple[int, ...] = ()  # with the `confidence` setting, which words of a final text are in doubt
 
 
 @dataclass(frozen=True)
@@ -29,8 +43,22 @@ class Notice:
     message: str
 
 
-Event = Caption | Notice
+@dataclass(frozen=True)
+class Status:
+    """How things stand, several times a second. Only the live displays show it."""
+
+    at: float
+    state: State
+    level: float  # of the sound, from 0 to 1
+    low_power: bool
+    units: str
+    lang: str
 
 
-def to_json(event: Event) -> str:
-    return json.dumps(vars(event), ensure_ascii=False)
+Event = Caption | Notice | Status
+
+
+def to_json(event: Caption | Notice) -> str:
+    return json.dumps(
+        {key: value for key, value in vars(event).items() if key != "unsure" or value}, ensure_ascii=False
+    )

@@ -11,7 +11,7 @@ from sylcap.language.ngram import BOUNDARY
 from sylcap.language.pack import Pack, Weights
 from sylcap.phones import BLANK, TOKEN_COUNT
 from sylcap.search import Search
-from sylcap.wording import Word, mark_unclear, spell, write_line
+from sylcap.wording import Word, mark_unclear, spell, unsure_words, write_line
 
 Reviewer = Callable[[int, int], Floats]  # the review's scores, from one frame up to another
 
@@ -35,11 +35,12 @@ class Line:
     end: int
     text: str
     phones: tuple[str, ...]
+    unsure: tuple[int, ...]
 
 
 class Lines:
-    def __init__(self, pack: Pack) -> None:
-        self._pack = pack
+    def __init__(self, pack: Pack, confidence: bool = False) -> None:
+        self._pack, self._confidence = pack, confidence
         self._scores = np.zeros((0, TOKEN_COUNT), np.float32)  # from `start` on; the review's where it has run
         self.start = 0  # nothing before this frame is still open
         self._search: Search | None = None  # None until someone speaks
@@ -62,6 +63,15 @@ class Lines:
                 return lines
         return lines + self._show(spell(search.agreed(_AGREEMENT), self._pack))
 
+    @property
+    def is_open(self) -> bool:
+        return self._search is not None
+
+    def reconsider(self) -> None:
+        """Decodes the open line again, since the wearer's words have changed."""
+        if self._search:
+            self._search = self._decode(self._pack.weights.draft)
+
     def _speech(self) -> np.ndarray:
         """For each open frame, whether it may be speech."""
         return self._scores[:, BLANK] < _SPEECH
@@ -74,7 +84,7 @@ class Lines:
         self._scores, self.start = self._scores[frames:], self.start + frames
 
     def _decode(self, weights: Weights) -> Search:
-        search = Search(self._pack.lexicon, self._pack.model, weights, self._state, self.start)
+        search = Search(self._pack.lexicon, self._pack.model, weights, self._state, self.start, self._pack.own)
         search.feed(self._scores)
         return search
 
@@ -136,4 +146,5 @@ class Lines:
     def _line(self, words: list[Word], final: bool) -> Line:
         span = words or self._shown
         phones = tuple(phone for word in words for phone in word.phones)
-        return Line(final, span[0].start, span[-1].end, write_line(words, self._starts_sentence), phones)
+        unsure = unsure_words(words, self._scores, self.start) if final and self._confidence else ()
+        return Line(final, span[0].start, span[-1].end, write_line(words, self._starts_sentence), phones, unsure)

@@ -10,12 +10,16 @@ import numpy as np
 from sylcap.features import Floats
 from sylcap.language.lexicon import ROOT, Lexicon
 from sylcap.language.ngram import LanguageModel
+from sylcap.language.own import OwnWords
 from sylcap.language.pack import Weights
 from sylcap.phones import BLANK
 
 
 class Step(NamedTuple):
-    """A finished unit. Hypotheses share the steps that they agree on."""
+    """A finished unit. Hypotheses share the steps that they agree on.
+
+    The units and nodes of the wearer's own words are negative.
+    """
 
     previous: "Step | None"
     unit: int
@@ -38,10 +42,16 @@ class Search:
     """Decodes one line. It holds at most `width + 1` hypotheses, and their units."""
 
     def __init__(
-        self, lexicon: Lexicon, model: LanguageModel, weights: Weights, state: Hashable, frame: int = 0
+        self,
+        lexicon: Lexicon,
+        model: LanguageModel,
+        weights: Weights,
+        state: Hashable,
+        frame: int = 0,
+        own: OwnWords | None = None,
     ) -> None:
-        self._lexicon, self._model, self._weights = lexicon, model, weights
-        self._frame = frame
+        self._trees = [(1, lexicon, model.score), *([(-1, own, own.score)] if own else [])]
+        self._weights, self._frame = weights, frame
         self._beam: list[_Hypothesis] = [(0.0, (ROOT, state, BLANK), None, frame)]
 
     def feed(self, logp: Floats) -> None:
@@ -58,43 +68,48 @@ class Search:
             self._frame += 1
 
     def _advance(self, blank: float, options: list[tuple[float, int]]) -> None:
-        lexicon, weights, frame, score_unit = self._lexicon, self._weights, self._frame, self._model.score
-        find, first_child, first_unit = lexicon.token.find, lexicon.first_child, lexicon.first_unit
-        best_logp, language, beam = lexicon.best_logp, weights.language, weights.beam
+        weights, frame = self._weights, self._frame
+        language, beam = weights.language, weights.beam
         found: dict[_Key, _Hypothesis] = {}
         rival = found.get
         floor = -inf  # rises with the best score so far
-        for score, (node, state, last), steps, start in self._beam:
-            # Blanks are never pruned here, so that some hypothesis always stands between units.
-            if (total := score + blank) > rival(key := (node, state, BLANK), _NONE)[0]:
-                found[key] = (total, key, steps, start)
-                floor = max(floor, total - beam)
-            children, children_end = first_child[node], first_child[node + 1]
-            if node == ROOT:
-                start = frame
-            for logp, token in options:
-                if (total := score + logp) < floor:
-                    break
-                if token == last:  # the same sound goes on
-                    if total > rival(key := (node, state, token), _NONE)[0]:
-                        found[key] = (total, key, steps, start)
-                        floor = max(floor, total - beam)
+        for sign, lexicon, score_unit in self._trees:
+            find, first_child, first_unit = lexicon.find, lexicon.first_child, lexicon.first_unit
+            best_logp = lexicon.best_logp
+            for score, (place, state, last), steps, start in self._beam:
+                if (node := sign * place) < 0:
                     continue
-                if (child := find(token, children, children_end)) < 0:
-                    continue
-                # An unfinished unit is charged its best completion's unigram; finishing swaps that for the n-gram.
-                total += weights.unit_bonus if node == ROOT else -language * best_logp[node]
-                if (inside := total + language * best_logp[child]) < floor - beam / 4:
-                    continue
-                goes_on = first_child[child] < first_child[child + 1]
-                if goes_on and inside > floor and inside > rival(key := (child, state, token), _NONE)[0]:
-                    found[key] = (inside, key, steps, start)
-                    floor = max(floor, inside - beam)
-                for index in range(first_unit[child], first_unit[child + 1]):
-                    unit_logp, following = score_unit(state, unit := lexicon.units[index])
-                    ended = total + language * (unit_logp + lexicon.unit_logp[index])
-                    if ended > floor - beam / 4 and ended > rival(key := (ROOT, following, token), _NONE)[0]:
-                        found[key] = (ended, key, Step(steps, unit, child, start, frame + 1, following), frame)
+                # Blanks are never pruned here, so that some hypothesis always stands between units.
+                if (total := score + blank) > rival(key := (place, state, BLANK), _NONE)[0]:
+                    found[key] = (total, key, steps, start)
+                    floor = max(floor, total - beam)
+                children, children_end = first_child[node], first_child[node + 1]
+                if node == ROOT:
+                    start = frame
+                for logp, token in options:
+                    if (total := score + logp) < floor:
+                        break
+                    if token == last:  # the same sound goes on
+                        if total > rival(key := (place, state, token), _NONE)[0]:
+                            found[key] = (total, key, steps, start)
+                            floor = max(floor, total - beam)
+                        continue
+                    if (child := find(token, children, children_end)) < 0:
+                        continue
+                    # An unfinished unit is charged its best completion's unigram; finishing swaps that for the n-gram.
+                    total += weights.unit_bonus if node == ROOT else -language * best_logp[node]
+                    if (inside := total + language * best_logp[child]) < floor - beam / 4:
+                        continue
+                    goes_on = first_child[child] < first_child[child + 1]
+                    if goes_on and inside > floor and inside > rival(key := (sign * child, state, token), _NONE)[0]:
+                        found[key] = (inside, key, steps, start)
+                        floor = max(floor, inside - beam)
+                    for index in range(first_unit[child], first_unit[child + 1]):
+                        unit_logp, following = score_unit(state, unit := lexicon.units[index])
+                        ended = total + language * (unit_logp + lexicon.unit_logp[index])
+                        if ended > floor - beam / 4 and ended > rival(key := (ROOT, following, token), _NONE)[0]:
+                            step = Step(steps, sign * unit, sign * child, start, frame + 1, following)
+                            found[key] = (ended, key, step, frame)
         ranked = sorted(found.values(), key=_score_of, reverse=True)
         floor = ranked[0][0] - beam
         self._beam = [hypothesis for hypothesis in ranked[: weights.width] if hypothesis[0] >= floor]

@@ -1,18 +1,23 @@
 """What the user can choose."""
 
+import json
 import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, get_type_hints
+from typing import Any, Literal, get_type_hints
 
 import sylcap_models
 
 from sylcap import config
+from sylcap.errors import SettingsError
+from sylcap.wearer import store
 
 PACKAGED_MODELS = Path(sylcap_models.__file__).parent
 SAMPLE = PACKAGED_MODELS / "sample.ogg"
+VERSION = 1  # of the settings file
 
+PanelKind = Literal["ssd1306", "sh1106", "st7789"]
 Units = Literal["words", "syllables", "phones"]
 ReviewChoice = Literal["auto", "off", "phonetic"]
 Format = Literal["live", "text", "jsonl", "srt", "vtt"]
@@ -30,6 +35,21 @@ class Megabytes(int):
         return super().__new__(cls, size)
 
 
+class Days(float):
+    """How long history is kept, as people write it: 7, 7 days, 12 h or off."""
+
+    expected = "a number of days, such as 7, or off"
+
+    def __new__(cls, text: object) -> "Days":
+        found = re.fullmatch(r"off|no|false|(\d{1,5}(?:\.\d+)?) *(?:d|days?|(h|hours?))?", str(text).lower())
+        if not found:
+            raise ValueError(text)
+        return super().__new__(cls, float(found[1] or 0) / (24 if found[2] else 1))
+
+
+_NO_DAYS = Days("off")
+
+
 @dataclass(frozen=True)
 class Settings:
     """The keys of the settings file. Each is also a flag of `sylcap caption`."""
@@ -41,18 +61,55 @@ class Settings:
     models: Path = PACKAGED_MODELS
     format: Format | None = None  # by default, live on a terminal and text elsewhere
     microphone: str | None = None  # part of its name; by default, the system's
+    web: bool | None = None  # by default, on if `listen` is given
+    listen: str | None = None  # by default, on loopback
+    panel: PanelKind | None = None
+    button: int | None = None  # GPIO numbers
+    motor: int | None = None
+    name: str = ""  # the wearer's; commas part several
+    history: Days = _NO_DAYS
+    confidence: bool = False
+
+    @property
+    def names(self) -> list[str]:
+        return [name for part in self.name.split(",") if (name := config.plain(part))]
 
     @staticmethod
     def load(path: str | Path | None = None) -> "Settings":
         """The settings in `path`; with no path, those in the user's settings file, if they have one."""
-        if path is None:
-            path = Path(os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config"), "sylcap", "settings.yaml")
-            if not os.path.exists(path):
-                return Settings()
-        return config.load(Settings, Path(path), flat=True)
+        file = settings_file(path)
+        if path is None and not os.path.exists(file):
+            return Settings()
+        return _from_keys(config.parse(file, flat=True), file)
 
     def override(self, **choices: str | float | Path | None) -> "Settings":
         """These settings, changed by each choice that is not None, and checked as a file's would be."""
         kinds = get_type_hints(Settings)
         given = {name: str(choice) for name, choice in choices.items() if choice is not None}
         return replace(self, **{name: config.convert(kinds[name], choice, name) for name, choice in given.items()})
+
+
+def settings_file(path: str | Path | None) -> Path:
+    return store.folder("config") / "settings.yaml" if path is None else Path(path)
+
+
+def _from_keys(keys: Any, path: Path) -> Settings:
+    """A file with no `version` has the first."""
+    for key in [key for key in keys if key.strip().lower() == "version"] if isinstance(keys, dict) else []:
+        if (version := config.convert(int, keys.pop(key) or str(VERSION), f"{path}: version")) > VERSION:
+            raise SettingsError(f"{path} has version {version}, which needs a newer Sylcap")
+    return config.convert(Settings, keys, str(path), path.parent)
+
+
+def save_choices(path: Path, choices: dict[str, str]) -> None:
+    """Changes those keys in a settings file, and leaves the rest of it, comments too, as it was typed."""
+    if os.path.exists(path) and not path.is_file():
+        return
+    text = config.read_text(path) if path.is_file() else ""
+    _from_keys(config.parse_text(text, path, flat=True), path)  # a newer or broken file is not written over
+    for key, value in ({"version": str(VERSION)} | choices).items():
+        line = f"{key}: {json.dumps(value) if not value.isalnum() else value}"
+        text, found = re.subn(rf"(?im)^[ \t]*{key}[ \t]*:.*?(?=[ \t]+#|$)", line.replace("\\", r"\\"), text)
+        text = text if found else f"{text.rstrip()}\n{line}\n".lstrip()
+    _from_keys(config.parse_text(text, path, flat=True), path)
+    store.write_whole(path, text)

@@ -8,10 +8,11 @@ import numpy as np
 
 from sylcap.features import Floats
 from sylcap.language.pack import Pack
-from sylcap.phones import BLANK, phone_of, starts_word
+from sylcap.phones import BLANK, PHONES, phone_of, starts_word
 from sylcap.search import Step
 
 _LEAST_CONFIDENCE = 0.3  # sounds less sure than this, on average, are not worth reading
+_HARDLY_HEARD = 0.1  # on held-out speakers it marks one word in sixteen, and about half of those are wrong
 _MISSED_PHONES = 4.0  # this much speech where the search found nothing is shown as unclear
 
 
@@ -29,7 +30,8 @@ def spell(steps: list[Step], pack: Pack) -> list[Word]:
     """Known words as they are written, and syllables and phones joined into respelled words."""
     words: list[Word] = []
     for step in steps:
-        tokens, text = pack.lexicon.path(step.node), pack.lexicon.written(step.unit)
+        lexicon = pack.own if pack.own and step.unit < 0 else pack.lexicon
+        tokens, text = lexicon.path(abs(step.node)), lexicon.written(abs(step.unit))
         # A syllable may run across words. Its frames are then shared out by the count of phones.
         edges = [0, *(index for index in range(1, len(tokens)) if starts_word(tokens[index]) and not text), len(tokens)]
         for first, last in pairwise(edges):
@@ -43,15 +45,30 @@ def spell(steps: list[Step], pack: Pack) -> list[Word]:
 
 
 def _respell(phones: tuple[str, ...], pack: Pack) -> str:
-    parts = [(phone,) for phone in phones] if pack.units == "phones" else pack.spelling.syllabify(phones)
-    return pack.spelling.respell(parts)
+    return pack.spelling.respell(zip(phones)) if pack.units == "phones" else pack.spelling.respell_word(phones)
+
+
+def _pooled(logp: Floats) -> Floats:
+    """Each phone's probability. Doubt about where a word starts is no doubt about its sounds."""
+    return np.exp(logp[:, 1::2]) + np.exp(logp[:, 2::2])
+
+
+def unsure_words(words: list[Word], logp: Floats, first: int) -> tuple[int, ...]:
+    """Where in the line's text the words are that have a phone that was hardly heard."""
+    heard, unsure, position = _pooled(logp), list[int](), 0
+    for word in words:
+        peaks = heard[max(0, word.start - first) : word.end - first].max(axis=0, initial=0)
+        length = len(word.text.split())
+        if min((peaks[PHONES.index(phone)] for phone in word.phones), default=1) < _HARDLY_HEARD:
+            unsure += range(position, position + length)
+        position += length
+    return tuple(unsure)
 
 
 def mark_unclear(words: list[Word], logp: Floats, first: int, state: Hashable, label: str) -> list[Word]:
     """Puts `label` where `logp`, which starts at frame `first`, has speech but no words that can be trusted."""
     speech = 1 - np.exp(logp[:, BLANK])
-    # A phone's two tokens are pooled: doubt about where a word starts does not make its sounds unclear.
-    surest = (np.exp(logp[:, 1::2]) + np.exp(logp[:, 2::2])).max(axis=1)
+    surest = _pooled(logp).max(axis=1)
 
     def unclear(start: int, end: int, state: Hashable) -> Word:
         return Word(label, (), start, end, state, known=False)

@@ -38,6 +38,11 @@ class Converter:
         """How much audio has been converted."""
         return self._taken / self._rate
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether no audio has come yet."""
+        return self._mixer is None
+
     def feed(self, samples: ArrayLike) -> Iterator[Floats]:
         rows = self._as_rows(samples)
         while len(rows):

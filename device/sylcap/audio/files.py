@@ -9,6 +9,7 @@ import re
 import shlex
 import struct
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -19,7 +20,7 @@ import soundfile
 
 from sylcap.audio.convert import MOST_CHANNELS, check_rate
 from sylcap.errors import AudioError
-from sylcap.features import RATE
+from sylcap.features import FRAME_S, RATE
 
 _BLOCK_BYTES = 1 << 15
 _BLOCK_FRAMES = 1 << 12
@@ -73,6 +74,20 @@ def open_recording(name: str, raw_rate: int = RATE) -> Iterator[Recording]:
             yield recording
         except AudioError as error:
             raise AudioError(f"{'standard input' if name == '-' else name}: {error}") from error
+
+
+def paced(recording: Recording) -> Recording:
+    """The same audio, arriving as it would from a microphone."""
+
+    def blocks() -> Iterator[np.ndarray]:
+        due, size = time.monotonic(), round(FRAME_S * recording.rate)
+        for block in recording.blocks:
+            for start in range(0, len(block), size):
+                due += len(part := block[start : start + size]) / recording.rate
+                time.sleep(max(0, due - time.monotonic()))
+                yield part
+
+    return Recording(recording.rate, blocks())
 
 
 def _recognise(stream: io.BufferedReader, name: str, raw_rate: int) -> Recording:

@@ -85,9 +85,16 @@ class Microphone:
             raise MicrophoneLost(f"the sound system is not ready ({error})") from error
         return self._sounddevice
 
+    def names(self) -> list[str]:
+        """Of every microphone there is. Ask before `open`."""
+        self._start_portaudio()
+        return [device["name"] for device in self._inputs()]
+
+    def _inputs(self) -> list[dict[str, Any]]:
+        return [device for device in self._sounddevice.query_devices() if device["max_input_channels"]]
+
     def _find(self) -> dict[str, Any]:
-        inputs = [device for device in self._sounddevice.query_devices() if device["max_input_channels"]]
-        if not inputs:
+        if not (inputs := self._inputs()):
             raise MicrophoneLost("no microphone found")
         if self._wanted is None:
             return next(

@@ -1,44 +1,50 @@
 """`sylcap caption`."""
 
 import argparse
-import sys
-from collections.abc import Callable, Iterator
-from typing import TextIO
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
 
-from sylcap.audio.files import open_recording
+import numpy as np
+
+from sylcap.audio.files import Recording, open_recording, paced
 from sylcap.budget import MICROPHONE_MB
 from sylcap.captioner import Captioner
+from sylcap.commands.displays import Displays
 from sylcap.commands.running import announce, choose_setup, stop_on_signals, using_microphone
-from sylcap.display.formats import Display, JsonLines, Srt, Text, Vtt
-from sylcap.display.terminal import Terminal
-from sylcap.events import Event
+from sylcap.controls import Controls
+from sylcap.features import RATE
 from sylcap.live import caption_microphone, caption_recording
-from sylcap.settings import SAMPLE, Settings
-
-_DISPLAYS: dict[str, Callable[[TextIO], Display]] = {
-    "live": Terminal,
-    "text": Text,
-    "jsonl": JsonLines,
-    "srt": Srt,
-    "vtt": Vtt,
-}
+from sylcap.settings import SAMPLE, Settings, settings_file
+from sylcap.wearer.words import WordList
 
 
 def run(settings: Settings, arguments: argparse.Namespace) -> None:
-    if (name := str(SAMPLE) if arguments.sample else arguments.file) is not None:
-        setup = choose_setup(settings)
-        with open_recording(name, arguments.rate) as recording:
-            captioner = Captioner(settings, rate=recording.rate, setup=setup)
-            announce(setup)
-            _show(caption_recording(captioner, recording, stop_on_signals()), settings)
-    else:
-        with using_microphone(settings) as microphone:
-            captioner = Captioner(settings, setup=choose_setup(settings, MICROPHONE_MB))
-            announce(captioner.setup)
-            _show(caption_microphone(captioner, microphone, stop_on_signals()), settings)
+    name = str(SAMPLE) if arguments.sample else arguments.file
+    asked_for_display = arguments.web or arguments.listen or arguments.panel or arguments.panel_preview
+    if name not in (None, "-") and not asked_for_display:  # the settings describe the wearer's device, not this job
+        settings = replace(settings, web=False, panel=None)
+    with ExitStack() as stack:
+        microphone = stack.enter_context(using_microphone(settings)) if name is None else None
+        displays = stack.enter_context(Displays(settings, arguments.panel_preview))
+        setup = choose_setup(settings, displays.working_mb + MICROPHONE_MB * bool(microphone))
+        recording = None if microphone else stack.enter_context(open_recording(name, arguments.rate))
+        captioner = Captioner(settings, rate=recording.rate if recording else RATE, setup=setup)
+        announce(setup)
+        controls = Controls(stop_on_signals(), WordList(), bool(microphone), settings_file(arguments.config))
+        displays.start(captioner, controls)
+        if microphone:
+            events = caption_microphone(captioner, microphone, controls)
+        else:
+            assert recording
+            if name != "-" and asked_for_display:
+                recording = paced(Recording(recording.rate, _again_and_again(name)) if arguments.sample else recording)
+            events = caption_recording(captioner, recording, controls)
+        for event in events:
+            displays.show(event)
 
 
-def _show(events: Iterator[Event], settings: Settings) -> None:
-    display = _DISPLAYS[settings.format or ("live" if sys.stdout.isatty() else "text")](sys.stdout)
-    for event in events:
-        display.show(event)
+def _again_and_again(name: str) -> Iterator[np.ndarray]:
+    while True:
+        with open_recording(name) as recording:
+            yield from recording.blocks

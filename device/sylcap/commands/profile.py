@@ -11,6 +11,7 @@ from dataclasses import asdict
 from sylcap import budget, memory
 from sylcap.audio.files import open_recording
 from sylcap.commands.running import choose_setup, stop_on_signals, using_microphone
+from sylcap.controls import Controls
 from sylcap.display.formats import Text
 from sylcap.errors import SettingsError
 from sylcap.events import Event, Notice
@@ -18,11 +19,14 @@ from sylcap.live import caption_microphone, caption_recording
 from sylcap.profiling.measure import TimedCaptioner, try_setups, workout
 from sylcap.profiling.report import Report, describe
 from sylcap.settings import Settings
+from sylcap.wearer import pause
 
 
 def run(settings: Settings, arguments: argparse.Namespace) -> None:
     if (live := arguments.live is not None) and not 0 < arguments.live <= threading.TIMEOUT_MAX:
         raise SettingsError("--live takes a number of seconds above 0")
+    if live and pause.is_paused():
+        raise SettingsError("Sylcap is paused, so the microphone stays off: run `sylcap resume`")
     to_come_mb = budget.MICROPHONE_MB * live
     with ExitStack() as stack:
         if live:
@@ -31,14 +35,14 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
             timer = threading.Timer(arguments.live, (stop := stop_on_signals()).set)
             timer.daemon = True
             timer.start()
-            _drain(caption_microphone(captioner, microphone, stop))
+            _drain(caption_microphone(captioner, microphone, Controls(stop)))
         else:
             source = (
                 nullcontext(workout()) if arguments.file is None else open_recording(arguments.file, arguments.rate)
             )
             recording = stack.enter_context(source)
             captioner = TimedCaptioner(settings, choose_setup(settings), recording.rate)
-            _drain(caption_recording(captioner, recording, stop := stop_on_signals()))
+            _drain(caption_recording(captioner, recording, Controls(stop := stop_on_signals())))
         report, taken_mb = captioner.report(), captioner.taken_mb + to_come_mb
         del captioner
         memory.release()

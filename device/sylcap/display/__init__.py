@@ -1,1 +1,1 @@
-"""Caption events out: the live terminal, and the text formats."""
+"""Caption events out: the terminal, panels, the motor, and the text formats."""

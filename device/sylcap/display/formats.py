@@ -3,9 +3,10 @@
 import html
 import sys
 import textwrap
+from collections.abc import Callable
 from typing import Protocol, TextIO
 
-from sylcap.events import Caption, Event, Notice, to_json
+from sylcap.events import Caption, Event, Notice, Status, to_json
 
 _SUBTITLE_WIDTH = 42
 
@@ -16,7 +17,14 @@ class Display(Protocol):
 
 def printable(text: str) -> str:
     """Keeps a file's or a device's name from steering the terminal."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def marked(caption: Caption) -> str:
+    """Its text, with a mark after each word that is in doubt."""
+    return " ".join(word + "(?)" * (index in caption.unsure) for index, word in enumerate(caption.text.split(" ")))
 
 
 class JsonLines:
@@ -24,7 +32,8 @@ class JsonLines:
         self._output = output
 
     def show(self, event: Event) -> None:
-        print(to_json(event), file=self._output, flush=True)
+        if not isinstance(event, Status):
+            print(to_json(event), file=self._output, flush=True)
 
 
 class Text:
@@ -36,11 +45,11 @@ class Text:
     def show(self, event: Event) -> None:
         if isinstance(event, Notice):
             print(f"[{printable(event.message)}]", file=sys.stderr, flush=True)
-        elif event.final and event.text:
+        elif isinstance(event, Caption) and event.final and event.text:
             print(self._format(event), file=self._output, flush=True)
 
     def _format(self, caption: Caption) -> str:
-        return caption.text
+        return marked(caption)
 
 
 class Srt(Text):
@@ -53,7 +62,7 @@ class Srt(Text):
     def _format(self, caption: Caption) -> str:
         start_ms = max(round(caption.start * 1000), self._end_ms)  # players stack cues that overlap
         self._count, self._end_ms = self._count + 1, max(round(caption.end * 1000), start_ms + 1)
-        rows = textwrap.fill(caption.text, _SUBTITLE_WIDTH, break_on_hyphens=False)
+        rows = textwrap.fill(marked(caption), _SUBTITLE_WIDTH, break_on_hyphens=False)
         return f"{self._count}\n{self._clock(start_ms)} --> {self._clock(self._end_ms)}\n{self._escape(rows)}\n"
 
     def _clock(self, ms: int) -> str:
@@ -73,3 +82,6 @@ class Vtt(Srt):
 
     def _escape(self, text: str) -> str:
         return html.escape(text, quote=False)
+
+
+FORMATS: dict[str, Callable[[TextIO], Display]] = {"text": Text, "jsonl": JsonLines, "srt": Srt, "vtt": Vtt}

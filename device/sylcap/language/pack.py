@@ -9,9 +9,10 @@ import numpy as np
 from sylcap import config
 from sylcap.errors import ModelError
 from sylcap.features import Floats
-from sylcap.language.arrays import check_format
+from sylcap.language.arrays import check_format, map_arrays
 from sylcap.language.lexicon import Lexicon
 from sylcap.language.ngram import LanguageModel, Ngram, OpenVocabulary
+from sylcap.language.own import OwnWords
 from sylcap.language.spelling import Spelling
 from sylcap.phones import BLANK, PHONES, TOKEN_COUNT, token_of
 from sylcap.settings import Units
@@ -54,12 +55,15 @@ def units_of(name: str) -> str:
     return name.partition("-")[0]
 
 
+def installed_languages(models: Path) -> list[str]:
+    return sorted(path.parent.name for path in models.glob(f"*/{PACK_FILE}"))
+
+
 class Shelf:
     """What a pack's folder holds, before anything large is loaded."""
 
     def __init__(self, models: Path, lang: str) -> None:
-        installed = sorted(path.parent.name for path in models.glob(f"*/{PACK_FILE}"))
-        if lang.lower() not in installed:
+        if lang.lower() not in (installed := installed_languages(models)):
             raise ModelError(f"no pack for language {lang!r} in {models}; it has: {', '.join(installed) or 'none'}")
         self.folder = models / lang.lower()
         self.description = load_description(self.folder / PACK_FILE)
@@ -89,8 +93,10 @@ class Pack:
         shelf = Shelf(models, lang)
         description, (lexicon, ngram, *unknown) = shelf.description, shelf.files(name)
         self.units, self.unclear, self.weights = units_of(name), description.unclear, description.search[name]
+        self.folder = shelf.folder
         self.spelling = Spelling(description.letters, description.onsets)
-        self.lexicon = Lexicon(lexicon)
+        self.lexicon = Lexicon(map_arrays(lexicon))
+        self.own: OwnWords | None = None
         ngrams = [Ngram(path) for path in (ngram, *unknown)]
         if self.lexicon.size != sum(part.size for part in ngrams):
             raise ModelError(f"{lexicon} and {ngram.name} were not built together; build the pack again")

@@ -15,6 +15,7 @@ from sylcap import budget, memory
 from sylcap.audio.files import Recording, open_recording
 from sylcap.board import Board
 from sylcap.captioner import Captioner
+from sylcap.controls import Controls
 from sylcap.errors import AudioError
 from sylcap.events import Caption
 from sylcap.features import RATE, Floats
@@ -146,7 +147,7 @@ def try_setups(settings: Settings, known: Verdict, taken_mb: float, stop: thread
             verdict.verdict = f"does not fit in {most_mb:.0f} MiB"
         elif verdict is not known and not stop.is_set():
             captioner = TimedCaptioner(settings, setup)
-            deque(caption_recording(captioner, workout(), stop), maxlen=0)
+            deque(caption_recording(captioner, workout(), Controls(stop)), maxlen=0)
             verdict = captioner.verdict()
             del captioner
             memory.release()
