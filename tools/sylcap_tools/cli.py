@@ -96,9 +96,22 @@ def _add_measuring(add: _Adder) -> None:
     bench.add_argument("--engines", nargs="+", choices=engines, default=engines, help="default: both")
     bench.add_argument("--minutes", type=float, default=10, help="the most audio to use (default: 10)")
     bench.add_argument("--real-time", action="store_true", help="pace the audio, and take delays from the wall clock")
-    bench.add_argument("--options", default="", help="flags for `sylcap caption`, as in --options='--review off'")
-    for command in (score, bench):
+    bench.add_argument("--other", metavar="COMMAND", help="another `sylcap` to measure too, such as an emulated one")
+    page = add("bench-page", jobs.run_bench_page, "measure the delay from sound to a browser, and what displays cost")
+    page.add_argument("--minutes", type=_amount, default=3, help="the most audio to use (default: 3)")
+    names = add("bench-names", jobs.run_bench_names, "measure what added words gain and cost")
+    add_model_options(names)
+    names.add_argument("--words", type=_count, default=100, metavar="N", help="missing words to add (default: 100)")
+    names.add_argument("--names", type=Path, metavar="FILE", help="a word list (default: 200 of the pack's names)")
+    names.add_argument("--minutes", type=_amount, default=30, help="of audio, for the names' cost (default: 30)")
+    soak = add("soak", jobs.run_soak, "caption hours of speech, and compare memory and CPU early and late")
+    soak.add_argument("--hours", type=_amount, default=8, help="default: 8")
+    soak.add_argument("--displays", action="store_true", help="with the page being read and a panel drawn")
+    for command in (bench, page, soak):
+        command.add_argument("--options", default="", help="flags for `sylcap caption`, as in --options='--review off'")
+    for command in (score, bench, page, names, soak):
         command.add_argument("corpus", type=Path, help=_CORPUS)
+    for command in (score, bench):
         command.add_argument("--json", action="store_true", help="print JSON instead of a table")
     compare = add("compare", jobs.run_compare, "tabulate and plot reports of `sylcap profile --json`")
     compare.add_argument("reports", type=Path, nargs="+", metavar="REPORT")

@@ -53,7 +53,9 @@ def run_pack(arguments: argparse.Namespace) -> None:
 def run_bench(arguments: argparse.Namespace) -> None:
     from sylcap_tools.bench.run import bench, format_table
 
-    figures = bench(arguments.corpus, arguments.engines, arguments.options, arguments.minutes, arguments.real_time)
+    figures = bench(
+        arguments.corpus, arguments.engines, arguments.options, arguments.minutes, arguments.real_time, arguments.other
+    )
     print(json.dumps(figures, indent=2) if arguments.json else format_table(figures))
 
 
@@ -131,3 +133,27 @@ def run_compare(arguments: argparse.Namespace) -> None:
     from sylcap_tools.bench.profiles import compare
 
     print(compare(arguments.reports, arguments.plot))
+
+
+def run_bench_names(arguments: argparse.Namespace) -> None:
+    from sylcap import Captioner
+    from sylcap_tools.bench.names import bench_names
+    from sylcap_tools.corpora import read_corpus
+
+    captioner, clips = Captioner(with_flags(Settings(), arguments), units="words"), read_corpus(arguments.corpus)
+    print(json.dumps(bench_names(captioner, clips, arguments.words, arguments.minutes, arguments.names), indent=2))
+
+
+def run_bench_page(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.bench.worn import bench_page
+    from sylcap_tools.corpora import read_corpus
+
+    print(json.dumps(bench_page(read_corpus(arguments.corpus), arguments.options, arguments.minutes), indent=2))
+
+
+def run_soak(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.bench.worn import soak
+    from sylcap_tools.corpora import read_corpus
+
+    figures = soak(read_corpus(arguments.corpus), arguments.options, arguments.hours, arguments.displays)
+    print(json.dumps(figures, indent=2))

@@ -1,16 +1,18 @@
 """Phone, syllable and word error rates of a set-up on a corpus, with bootstrap intervals."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from hashlib import blake2b
 from itertools import chain
+from unittest.mock import patch
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from tqdm import tqdm
 from whisper_normalizer.english import EnglishTextNormalizer
 
-from sylcap import Captioner
+from sylcap import Caption, Captioner
 from sylcap.errors import SylcapError
 from sylcap.features import Floats
 from sylcap.language.pack import units_of
@@ -76,10 +78,14 @@ class Scorer:
             EnglishTextNormalizer() if language == "en" else lambda text: " ".join(speaker.words(text)).lower()
         )
 
+    def transcribe(self, captioner: Captioner) -> list[list[Caption]]:
+        """Each clip's final lines."""
+        clips = tqdm(self.clips, "scoring", unit=" clips", leave=False)
+        return [[event for event in captioner.feed(clip.load()) + captioner.flush() if event.final] for clip in clips]
+
     def score(self, captioner: Captioner) -> dict[str, Rate]:
         counts = []
-        for clip, words in zip(tqdm(self.clips, "scoring", unit=" clips", leave=False), self._sayings, strict=True):
-            finals = [event for event in captioner.feed(clip.load()) + captioner.flush() if event.final]
+        for clip, words, finals in zip(self.clips, self._sayings, self.transcribe(captioner), strict=True):
             heard = fold(phone for event in finals for phone in event.phones)
             said = closest_saying(words, heard)
             pairs: list[Sequence[Sequence[Hashable]]] = [
@@ -100,7 +106,7 @@ class Rescorer(Scorer):
         self._drafts: list[Floats] = []  # in order, since each depends on all the audio before it
         self._reviews: dict[bytes, Floats] = {}  # by their audio, since lines are cut where the words allow
 
-    def score(self, captioner: Captioner) -> dict[str, Rate]:
+    def transcribe(self, captioner: Captioner) -> list[list[Caption]]:
         stored: Iterator[Floats] = iter(self._drafts.copy())
         draft, review = captioner.draft.score, captioner.review.score if captioner.review else None
 
@@ -115,7 +121,7 @@ class Rescorer(Scorer):
                 self._reviews[key] = review(mel)
             return self._reviews[key]
 
-        for model, once in ((captioner.draft, draft_once), (captioner.review, review_once)):
-            if model:
-                vars(model)["score"] = once
-        return super().score(captioner)
+        with patch.object(captioner.draft, "score", draft_once), ExitStack() as stack:
+            if captioner.review:
+                stack.enter_context(patch.object(captioner.review, "score", review_once))
+            return super().transcribe(captioner)

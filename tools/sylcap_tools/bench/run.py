@@ -6,6 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from contextlib import suppress
@@ -34,18 +35,26 @@ _ROWS = {
 }
 
 
-def bench(corpus: Path, engines: list[str], options: str, minutes: float, real_time: bool) -> dict[str, Figures]:
-    commands = {
-        # The empty settings file keeps the user's own out of the figures.
-        "sylcap": ["sylcap", "caption", "-", "--config", os.devnull, *shlex.split(options), "--format", "jsonl"],
-        "pocketsphinx": ["sylcap_tools.bench.peer"],
-    }
+def apart(home: str) -> dict[str, str]:
+    """The variables that keep the user's settings and words out of a run, and the run out of their history."""
+    return {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
+
+
+def bench(
+    corpus: Path, engines: list[str], options: str, minutes: float, real_time: bool, other: str | None
+) -> dict[str, Figures]:
+    """`other` is the command of another `sylcap`, such as one in an emulator."""
+    caption = ["caption", "-", *shlex.split(options), "--format", "jsonl"]
+    known = {"sylcap": ["sylcap", *caption], "pocketsphinx": ["sylcap_tools.bench.peer"]}
+    commands = {name: [sys.executable, "-m", *known[name]] for name in engines}
+    commands |= {"other": [*shlex.split(other), *caption]} if other else {}
     stream = join_clips(read_corpus(corpus), 60 * minutes)
-    return {name: _measure(name, [sys.executable, "-m", *commands[name]], stream, real_time) for name in engines}
+    with tempfile.TemporaryDirectory() as home:
+        return {name: _measure(name, command, stream, real_time, home) for name, command in commands.items()}
 
 
-def _measure(name: str, command: list[str], stream: Stream, real_time: bool) -> Figures:
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+def _measure(name: str, command: list[str], stream: Stream, real_time: bool, home: str) -> Figures:
+    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | apart(home))
     events: list[Event] = []
     began = time.monotonic()
 

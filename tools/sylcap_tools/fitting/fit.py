@@ -61,6 +61,7 @@ def fit(workshop: Workshop, memory: int, units: Sequence[str], out: Path) -> dic
             }
             unused = None if winner.trial.review else shutil.ignore_patterns("review")
             shutil.copytree(models, out, ignore=unused, dirs_exist_ok=True)
+            workshop.builder.write_letters(out / workshop.builder.recipe.language)
             trials = [asdict(outcome) for outcome in fitter.tried.values() if outcome]
             (out / RECORD).write_text(json.dumps(record | {"trials": trials}, indent=1))
             return record
