@@ -3,6 +3,7 @@
 #   voice       espeak-ng's voice, which guesses every other word
 #   espeak      espeak-ng's symbols that are not Sylcap's phones
 #   written     other ways to write a word
+#   symbols     how the signs in a number are said
 #   linking     a last letter, and the phone that it may add before a vowel
 #   extra       pronunciations that come before the dictionary's
 languages:
@@ -14,6 +15,7 @@ languages:
       ʊɹ: ʊ ɹ, iə: i ə, aɪɚ: aɪ ɝ, aɪə: aɪ ə, x: k, r: ɹ, ɬ: l, ɑ̃: ɑ n, ɔ̃: ɔ n,
     }
     written: {mister: Mr, missus: Mrs, ok: okay, uhm: um, umm: um, cuz: because, alright: all right}
+    symbols: {".": point, "%": percent, "$": dollars}
     extra:
       dr: [d ɑ k t ɝ]
       st: [s eɪ n t]
@@ -22,4 +24,5 @@ languages:
   fr:
     voice: fr
     espeak: {r: ʁ}
+    symbols: {".": virgule, "%": pour cent, "$": dollars}
     linking: {s: z, x: z, z: z, t: t, d: t, n: n}

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
+import soxr
 from hypothesis import settings
 
 from sylcap import Caption, Captioner
@@ -77,6 +78,14 @@ def sentence(speech):
     loud = (abs(speech) > 0.01).nonzero()[0]
     start = loud[1:][loud[1:] - loud[:-1] > 12_000][-1]
     return speech[start - 400 : loud[-1]]
+
+
+@pytest.fixture(scope="session")
+def greeting(tmp_path_factory):
+    path = tmp_path_factory.mktemp("greeting") / "greeting.wav"
+    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, "This is my friend Kalindra"], check=True)
+    samples, rate = soundfile.read(path, dtype="float32")
+    return np.pad(soxr.resample(samples, rate, 16_000), (4000, 32_000))
 
 
 def need(program):

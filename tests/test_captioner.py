@@ -1,4 +1,5 @@
 import json
+import threading
 import tracemalloc
 from itertools import groupby, pairwise
 
@@ -137,6 +138,35 @@ def test_speech_with_no_pause_is_cut_without_losing_or_doubling_words(sentence):
     assert_contract(events)
     assert jiwer.wer(" ".join([SENTENCE_TEXT] * 14), final_text(events)) < 0.02
     assert max(event.end - event.start for event in events) < 7
+
+
+def test_a_steady_room_does_not_run_the_draft_and_a_faint_voice_wakes_it(sentence, monkeypatch):
+    captioner, runs = Captioner(), []
+    session = captioner.draft._session
+    monkeypatch.setattr(session, "run", lambda *given, run=session.run: runs.append(1) or run(*given))
+    room = np.random.default_rng(0).normal(0, 1e-3, 60 * RATE + len(sentence)).astype(np.float32)
+    assert (captioner.feed(room[: 60 * RATE]), len(runs) < 25) == ([], True)
+    events = captioner.feed(room[60 * RATE :] + sentence * 3e-3 / sentence.std()) + captioner.flush()
+    assert final_text(events).startswith("i think the train")
+
+
+def test_new_words_appear_while_a_review_is_held_up_and_none_is_lost(speech, monkeypatch):
+    captioner, go = Captioner(background=True), threading.Event()
+    hear = captioner.review.model.hear
+    monkeypatch.setattr(captioner.review.model, "hear", lambda mel: go.wait(60) and hear(mel))
+    events = captioner.feed(speech)
+    go.set()
+    assert not any(event.final for event in events)
+    assert "train to London" in events[-1].text
+    assert captioner.behind_s > 5
+    assert final_text(captioner.flush()) == SAMPLE_TEXT
+
+
+def test_a_review_that_fails_in_the_background_is_not_silent(sentence, monkeypatch):
+    captioner = Captioner(background=True)
+    monkeypatch.setattr(captioner.review.model, "hear", lambda mel: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        captioner.feed(sentence) + captioner.flush()
 
 
 def test_feeding_goes_on_after_a_flush(sentence):

@@ -8,10 +8,8 @@ import subprocess
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 import soundfile
-import soxr
 from conftest import SAMPLE, SAMPLE_TEXT, SYLCAP, caption, final_text, line, sylcap
 
 from sylcap import Captioner, Settings, SylcapError
@@ -20,14 +18,6 @@ from sylcap.wearer import history, store
 from sylcap.wearer.words import MOST_WORDS, WordList
 
 STORED = Path(__file__).with_name("stored")
-
-
-@pytest.fixture(scope="module")
-def greeting(tmp_path_factory):
-    path = tmp_path_factory.mktemp("greeting") / "greeting.wav"
-    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, "This is my friend Kalindra"], check=True)
-    samples, rate = soundfile.read(path, dtype="float32")
-    return np.pad(soxr.resample(samples, rate, 16_000), (4000, 32_000))
 
 
 def listed():

@@ -1,6 +1,7 @@
 """The two phone models. Each turns log-mel rows into log-probabilities of phone tokens, 25 frames a second."""
 
 import zlib
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -9,12 +10,16 @@ import onnxruntime
 
 from sylcap import memory
 from sylcap.errors import ModelError
-from sylcap.features import Floats, Leveller, level_phrase
-from sylcap.phones import PHONES
+from sylcap.features import MELS_PER_FRAME, Floats, Leveller, level_phrase
+from sylcap.phones import BLANK, PHONES, TOKEN_COUNT
+from sylcap.quiet import Quiet
 
 MODEL_FILE = "model.onnx"
 WEIGHTS_FILE = "model.weights"  # apart from the graph, so that loading never holds them twice
 CHUNK = 6  # frames that the draft hears at a time. Fewer would show words sooner, for more CPU and more errors.
+
+_SURELY_BLANK = -0.2
+_NOTHING = np.where(np.arange(TOKEN_COUNT) == BLANK, 0, -20).astype(np.float32)
 
 onnxruntime.disable_telemetry_events()  # for a program that started ONNX Runtime before it imported Sylcap
 
@@ -28,27 +33,38 @@ def _make_arena() -> None:
     )
 
 
-def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """On one thread, so that nothing spins."""
+def open_session(
+    path: Path, threads: int = 1, given: Mapping[str, np.ndarray] | None = None
+) -> onnxruntime.InferenceSession:
+    """`given` holds any weights that the files lack."""
     _make_arena()
     options = onnxruntime.SessionOptions()
     options.add_session_config_entry("session.use_env_allocators", "1")
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
     options.enable_mem_pattern = False
     options.log_severity_level = 4
+    if given:
+        values = [*map(onnxruntime.OrtValue.ortvalue_from_numpy, given.values())]
+        options.add_external_initializers([*given], values)
     if not path.is_file():
         raise ModelError(f"{path} is missing; check --models, or install Sylcap again")
     try:
         session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     except Exception as error:  # ONNX Runtime's errors share no other base class
         cause = str(error).splitlines()[0]
-        raise ModelError(f"{path} is damaged, or its weights are; install Sylcap again ({cause})") from error
+        raise ModelError(f"{path} is damaged, or its weights are; install it again ({cause})") from error
+    memory.release("onnxruntime")
+    return session
+
+
+def _open_phone_model(folder: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+    session = open_session(path := folder / MODEL_FILE, threads)
     metadata = session.get_modelmeta().custom_metadata_map
     if metadata.get("phones") != " ".join(PHONES):
         raise ModelError(f"{path} does not score Sylcap's phones; export it with `sylcap-tools export`")
-    if "crc32" in metadata and metadata["crc32"] != checksum(weights := path.with_name(WEIGHTS_FILE)):
+    if "crc32" in metadata and metadata["crc32"] != checksum(weights := folder / WEIGHTS_FILE):
         raise ModelError(f"{weights} is damaged; install Sylcap again")
-    memory.release("onnxruntime")
     return session
 
 
@@ -63,23 +79,27 @@ def checksum(path: Path) -> str:
 class Review:
     """Hears a finished phrase whole."""
 
-    def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / MODEL_FILE)
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self._session = _open_phone_model(folder, threads)
+
+    def hear(self, mel: Floats) -> list[Floats]:
+        """The scores, and then the encoder's output if the model gives that."""
+        return [output[0] for output in self._session.run(None, {"mel": level_phrase(mel)[None]})]
 
     def score(self, mel: Floats) -> Floats:
-        return self._session.run(None, {"mel": level_phrase(mel)[None]})[0][0]
+        return self.hear(mel)[0]
 
 
 class Draft:
     """Hears a stream chunk by chunk. It looks a few frames ahead, so its first chunk gives that many fewer scores."""
 
     def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / MODEL_FILE)
+        self._session = _open_phone_model(folder)
         self.reset()
 
     def reset(self) -> None:
         """Starts a new stream."""
-        self._leveller = Leveller()
+        self._leveller, self._quiet = Leveller(), Quiet()
         self._lag = int(self._session.get_modelmeta().custom_metadata_map["lag"])
         self._memory = {
             port.name: np.zeros(port.shape, np.int64 if "int64" in port.type else np.float32)
@@ -87,7 +107,12 @@ class Draft:
         }
 
     def score(self, mel: Floats) -> Floats:
-        logp, *kept = self._session.run(None, {"mel": self._leveller.feed(mel)[None], **self._memory})
+        levelled = self._leveller.feed(mel)
+        if self._quiet.goes_on(mel):
+            return np.tile(_NOTHING, (len(mel) // MELS_PER_FRAME, 1))
+        logp, *kept = self._session.run(None, {"mel": levelled[None], **self._memory})
+        if logp[0, :, BLANK].min() < _SURELY_BLANK:
+            self._quiet.wake()
         self._memory = dict(zip(self._memory, kept, strict=True))
         early, self._lag = self._lag, max(0, self._lag - logp.shape[1])
         return logp[0, early:]

@@ -8,21 +8,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sylcap import budget
-from sylcap.acoustics import CHUNK, Draft, Review
+from sylcap.acoustics import CHUNK, Draft
 from sylcap.audio.convert import Converter, check_rate
+from sylcap.errors import DownloadError
 from sylcap.events import Caption
 from sylcap.features import BANDS, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
 from sylcap.language.guess import Guesser
 from sylcap.language.own import OwnWords
 from sylcap.language.pack import Pack
 from sylcap.language.spelling import Phones
-from sylcap.lines import Line, Lines
+from sylcap.lines import LONGEST, Line, Lines, Pending
 from sylcap.memory import heap_mb, release
+from sylcap.review import Background, Reviewer
 from sylcap.settings import ReviewChoice, Settings, Units
 from sylcap.stopwatch import Stopwatch
+from sylcap.wording import Phrase
 
 _FRAME = MELS_PER_FRAME * HOP  # samples
-_CONTEXT = 25  # frames before a line that the review hears too
 _END_PADDING = 6  # frames of silence after the last sample, so that the last phone is scored
 _LAST_PHONE_S = 0.08  # a phone is spotted about this long before it ends
 
@@ -40,10 +42,12 @@ class Captioner:
         settings: what the keywords do not give; for a YAML file, `Settings.load(path)`.
         lang: the language pack.
         units: "words" (with syllables where no word fits), "syllables" or "phones"; by default, the first that fits.
-        review: "phonetic" corrects each line as it becomes final; "off" keeps the draft; "auto" goes by memory.
+        review: "phonetic" corrects each line as it becomes final; "whisper-base" and "whisper-small", once downloaded,
+            also punctuate it; "off" keeps the draft; "auto" takes the best that fits and keeps up.
         memory: the budget in MiB for Python, the libraries and the captioner. What your program holds comes on top.
         models: a folder to use instead of the packaged models.
         rate: the sample rate of the audio, in hertz.
+        background: for live audio. Reviews run in a thread, if the budget has room, and `feed` does not wait for them.
         setup: what to load, if `budget.choose` has been asked already.
 
     Raises:
@@ -60,19 +64,20 @@ class Captioner:
         memory: int | None = None,
         models: str | Path | None = None,
         rate: int = RATE,
+        background: bool = False,
         setup: budget.Setup | None = None,
     ) -> None:
         settings = (settings or Settings()).override(
             lang=lang, units=units, review=review, memory=memory, models=models
         )
-        self.settings, self.setup = settings, setup or budget.choose(settings)
+        self.settings, self.setup = settings, setup or budget.choose(settings, background=background)
         self.stopwatch = Stopwatch()
         before = heap_mb()
         self.draft = Draft(settings.models / "draft")
         between = heap_mb()
-        self.review = Review(settings.models / "review") if self.setup.review else None
+        self.review = Reviewer(settings, self.setup, self.stopwatch) if self.setup.review else None
+        self._load_pack(settings, self.setup)
         self.loaded_mb = {"draft": between - before, "review": heap_mb() - between}
-        self.pack = Pack(settings.models, settings.lang, self.setup.ngram)
         self.reviewing = self.setup.review
         """Set it to False while the processor is behind: lines then keep their draft."""
         self._line_number = 0
@@ -87,6 +92,11 @@ class Captioner:
     def speaking(self) -> bool:
         """Whether someone seems to be speaking now."""
         return self._lines.is_open
+
+    @property
+    def behind_s(self) -> float:
+        """How far the reviews lag, if they run in the background."""
+        return self._lines.behind * FRAME_S
 
     def feed(self, samples: ArrayLike) -> list[Caption]:
         """Takes any number of samples, and returns the changes that they bring. How audio is cut does not matter.
@@ -121,15 +131,29 @@ class Captioner:
     def switch(self, *, lang: str | None = None, units: str | None = None) -> None:
         """Changes the language or the units, inside the same budget. Call it after `flush`, and set any words again."""
         settings = self.settings.override(lang=lang, units=units)
-        setup = budget.choose(replace(settings, review="phonetic" if self.review else "off"), self.setup.taken_mb)
+        setup = budget.choose_again(settings, self.setup, self.review.whisper if self.review else None)
         release(str(self.pack.folder.resolve()))  # or both packs would be resident for a moment
-        self.pack = Pack(settings.models, settings.lang, setup.ngram)
-        self.settings, self.setup = settings, setup
+        self._load_pack(settings, setup)
         self._begin(self.seconds, self._rate)
 
     def sound_out(self, respelling: str) -> tuple[str, ...]:
         """The phones that respelled text such as "kap-shun" stands for."""
         return self.pack.spelling.sound_out(respelling)
+
+    def _load_pack(self, settings: Settings, setup: budget.Setup) -> None:
+        self.pack = Pack(settings.models, settings.lang, setup.ngram)
+        self.settings, self.setup = settings, setup
+        self.rewriting = bool(setup.whisper)
+        """Set it to False while the processor is behind: Whisper's decoder is then left out."""
+        self.problem: str | None = None
+        """Why "auto" went without the Whisper that it chose."""
+        try:
+            if self.review:
+                self.review.use(self.pack, self.rewriting)
+        except DownloadError as error:
+            if settings.review != "auto":
+                raise
+            self.setup, self.rewriting, self.problem = replace(setup, whisper=None), False, str(error)
 
     def _begin(self, origin_s: float, rate: int) -> None:
         self._converter = Converter(rate, CHUNK * _FRAME)
@@ -139,23 +163,25 @@ class Captioner:
         self._mel = np.zeros((0, BANDS), np.float32)  # what the review may need
         self._mel_start = 0  # its first frame
         self.draft.reset()
-        self._lines = Lines(self.pack, self.settings.confidence)
+        self._lines = Lines(self.pack, self.settings.confidence, self.review.longest if self.review else LONGEST)
 
     def _hear(self, chunk: Floats, last: bool = False) -> list[Caption]:
         with self.stopwatch.stage("features"):
             mel = self._log_mel.feed(chunk)
-        spent = max(0, self._lines.start - _CONTEXT - self._mel_start)
+        spent = max(0, self._lines.start - (self.review.context if self.review else 0) - self._mel_start)
         self._mel, self._mel_start = np.concatenate([self._mel[spent * MELS_PER_FRAME :], mel]), self._mel_start + spent
         with self.stopwatch.stage("draft"):
             logp = self.pack.restrict(self.draft.score(mel))
         with self.stopwatch.stage("search"):
-            lines = self._lines.feed(logp, self._review_scores if self.review and self.reviewing else None, last)
+            lines = self._lines.feed(logp, self._review if self.review and self.reviewing else None, last)
         return [self._caption(line) for line in lines]
 
-    def _review_scores(self, start: int, end: int) -> Floats:
+    def _review(self, phrase: Phrase) -> Pending:
         assert self.review
-        with self.stopwatch.stage("review"):
-            return self.pack.restrict(self.review.score(self._mel)[start - self._mel_start : end - self._mel_start])
+        earliest = max(self._mel_start, phrase.start - self.review.context)
+        mel = self._mel[(earliest - self._mel_start) * MELS_PER_FRAME :]
+        job = self.review.job(phrase, mel, earliest, self.pack, self.rewriting)
+        return Background(job) if self.setup.background else lambda _: job()
 
     def _caption(self, line: Line) -> Caption:
         number, self._line_number = self._line_number, self._line_number + line.final

@@ -13,7 +13,7 @@ from typing import get_args
 from sylcap import __version__
 from sylcap.display.formats import printable
 from sylcap.errors import SylcapError
-from sylcap.settings import Format, PanelKind, ReviewChoice, Settings, Units
+from sylcap.settings import WHISPERS, Format, PanelKind, ReviewChoice, Settings, Units
 
 
 def add_model_options(command: argparse.ArgumentParser) -> None:
@@ -96,6 +96,14 @@ def _parser() -> argparse.ArgumentParser:
     profile.add_argument("--quick", action="store_true", help="do not try the other set-ups")
 
     doctor = commands.add_parser("doctor", help="try the microphone, the models and the wiring, and say what to fix")
+    download = commands.add_parser("download", help="get a Whisper model, for better lines with punctuation")
+    download.add_argument("model", choices=WHISPERS)
+    download.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        help="with OpenAI's model.safetensors (default: get it from huggingface.co)",
+    )
     link = commands.add_parser("link", help="show the page's address, and its QR code")
     link.add_argument("--new", action="store_true", help="make a new secret, which shuts out every phone")
     commands.add_parser("pause", help="close the microphone until `resume`").set_defaults(paused=True)
@@ -111,7 +119,7 @@ def _parser() -> argparse.ArgumentParser:
     for command in (caption, profile, doctor):
         add_model_options(command)
         command.add_argument("--microphone", metavar="NAME", help="part of its name (default: the system's)")
-    for command in (caption, profile, doctor, link, *words, *history):
+    for command in (caption, profile, doctor, download, link, *words, *history):
         command.add_argument("--config", metavar="FILE", help="settings (default: ~/.config/sylcap/settings.yaml)")
     return parser
 

@@ -70,6 +70,9 @@ class Controls:
         if self._words and (stamp := self._words.stamp()) != self._stamp:
             self._stamp = stamp
             self._load_words(self._words, captioner)
+        if captioner.problem:
+            self.complain(captioner.problem)
+            captioner.problem = None
         while self._complaints:
             yield Notice(round(captioner.seconds, 3), "problem", self._complaints.popleft())
 

@@ -17,6 +17,10 @@ class ModelError(SylcapError):
     """A model or a language pack is missing or damaged."""
 
 
+class DownloadError(ModelError):
+    """A downloaded model is damaged. The packaged ones can still caption."""
+
+
 class BudgetError(SylcapError):
     """No installed set-up fits the memory budget."""
 

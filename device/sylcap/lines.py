@@ -1,8 +1,9 @@
 """Keeps the open line: shows the draft of it, decides where it ends, and has it reviewed. Times are in frames."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +12,11 @@ from sylcap.language.ngram import BOUNDARY
 from sylcap.language.pack import Pack, Weights
 from sylcap.phones import BLANK, TOKEN_COUNT
 from sylcap.search import Search
-from sylcap.wording import Word, mark_unclear, spell, unsure_words, write_line
-
-Reviewer = Callable[[int, int], Floats]  # the review's scores, from one frame up to another
+from sylcap.wording import Phrase, Word, mark_unclear, spell, unsure_words, write_line
 
 LONGEST = 112  # a line is cut by now, even if nobody has paused
 _CUT_MARGIN = 12  # but not this near to the newest audio, whose words may yet change
+_MOST_OVER = 6  # a review hears no more than this beyond the longest line, however far behind it is
 _LATENESS = 15  # a cut this much later is as good as one in a gap that is a frame wider
 _STILL_SPEAKING = 6  # speech this recent may be the start of a word
 _PAUSE = 14  # ends a line that has just begun; the pause needed shrinks as the line grows,
@@ -26,6 +26,9 @@ _SPEECH = log(0.6)  # a frame whose blank is less likely than this may be speech
 _AGREEMENT = 0.2  # a draft word is shown once this share of the search believes in it
 _BREATH = 10  # a pause this long says nothing about the end of a sentence;
 _SENTENCE_PAUSE = 4.0  # each such length beyond it outweighs one nat of the n-gram's doubt
+_LEAST_STOP = -3.0  # the n-gram's score for the end of a sentence, below which a line's last full stop is dropped
+_MARKS = {".": 3.0, "?": 3.0, "!": 3.0, ",": 1.5}  # how much better a cut is after each
+_REMEMBERED = 24  # words
 
 
 @dataclass(frozen=True)
@@ -38,30 +41,57 @@ class Line:
     unsure: tuple[int, ...]
 
 
+class Heard(NamedTuple):
+    scores: Floats
+    words: list[Word]
+    finished: bool  # or else speech goes on, and the last words may be wrong
+
+
+Pending = Callable[[bool], Heard | None]  # a review's result, or None until it is ready; it waits if it is told to
+
+
+def _is_finished(phrase: Phrase, scores: Floats) -> bool:
+    return phrase.last or bool((scores[-_STILL_SPEAKING:, BLANK] >= _SPEECH).all())
+
+
+def hear(phrase: Phrase, scores: Floats, pack: Pack, weights: Weights) -> Heard:
+    (search := Search(pack.lexicon, pack.model, weights, phrase.state, phrase.start, pack.own)).feed(scores)
+    return Heard(scores, spell(search.best(finished := _is_finished(phrase, scores)), pack), finished)
+
+
 class Lines:
-    def __init__(self, pack: Pack, confidence: bool = False) -> None:
-        self._pack, self._confidence = pack, confidence
+    """While a review runs, its line stays open and grows. What lies beyond the review's cut then opens the next."""
+
+    def __init__(self, pack: Pack, confidence: bool = False, longest: int = LONGEST) -> None:
+        self._pack, self._confidence, self._longest = pack, confidence, longest
         self._scores = np.zeros((0, TOKEN_COUNT), np.float32)  # from `start` on; the review's where it has run
         self.start = 0  # nothing before this frame is still open
         self._search: Search | None = None  # None until someone speaks
         self._state = pack.model.start
-        self._last_end: int | None = None  # of the last final word
+        self._before: tuple[Word, ...] = ()  # the last final words
         self._starts_sentence = True
         self._shown: list[Word] = []
+        self._pending: Pending | None = None
 
-    def feed(self, logp: Floats, review: Reviewer | None, last: bool = False) -> list[Line]:
+    def feed(self, logp: Floats, review: Callable[[Phrase], Pending] | None, last: bool = False) -> list[Line]:
         """Takes the draft's next scores, and returns the changes. `last` ends the line, since no more will come."""
         self._scores = np.concatenate([self._scores, logp])
         if self._search:
             self._search.feed(logp)
-        if not (search := self._search or self._open()):
-            return []
-        lines = []
-        if last or self._has_paused() or len(self._scores) >= LONGEST:
-            lines = self._close(search, review, last)
-            if not (search := self._search or self._open()):
-                return lines
-        return lines + self._show(spell(search.agreed(_AGREEMENT), self._pack))
+        lines, start, self._pending = [], -1, self._pending if review else None
+        while (search := self._search or self._open()) and start != self.start:
+            if not self._pending and (last or len(self._scores) >= self._longest or (start < 0 and self._has_paused())):
+                self._pending = self._close(search, review, last)
+            if not self._pending or not (heard := self._pending(last)):
+                break
+            start, self._pending = self.start if not last else -1, None
+            lines += self._settle(heard)
+        return lines + self._show(spell(search.agreed(_AGREEMENT), self._pack)) if search else lines
+
+    @property
+    def behind(self) -> int:
+        """How far the open line has outgrown the longest, for want of its review."""
+        return max(0, len(self._scores) - self._longest)
 
     @property
     def is_open(self) -> bool:
@@ -77,7 +107,7 @@ class Lines:
         return self._scores[:, BLANK] < _SPEECH
 
     def _has_paused(self) -> bool:
-        needed = np.interp(len(self._scores), [0, LONGEST], [_PAUSE, _SHORTEST_PAUSE])
+        needed = np.interp(len(self._scores), [0, self._longest], [_PAUSE, _SHORTEST_PAUSE])
         return not self._speech()[-round(needed) :].any()
 
     def _drop(self, frames: int) -> None:
@@ -94,7 +124,8 @@ class Lines:
         first = self.start + int(speech[0] if len(speech) else len(self._scores))
         self._drop(max(0, first - self.start - _LEAD))
         if len(speech):
-            self._starts_sentence = self._last_end is None or self._break(self._state, first - self._last_end) > 0
+            last = self._before[-1] if self._before else None
+            self._starts_sentence = not last or last.text[-1] in ".?!" or self._break(self._state, first - last.end) > 0
             if self._starts_sentence:
                 self._state = self._pack.model.start
             self._search = self._decode(self._pack.weights.draft)
@@ -111,36 +142,54 @@ class Lines:
         self._shown = words
         return [self._line(words, final=False)]
 
-    def _close(self, search: Search, review: Reviewer | None, last: bool) -> list[Line]:
-        end = self.start + len(self._scores)
-        if review:  # its scores also start the next line, so speech that only the review heard is not lost
-            self._scores = review(self.start, end)
-            search = self._decode(self._pack.weights.review)
-        finished = last or not self._speech()[-_STILL_SPEAKING:].any()
-        words = spell(search.best(finished), self._pack)
-        cut = end if finished else self._choose_cut(words, end)
+    def _close(self, search: Search, review: Callable[[Phrase], Pending] | None, last: bool) -> Pending:
+        scores = self._scores[: self._longest + _MOST_OVER]
+        whole = len(scores) == len(self._scores)
+        phrase = Phrase(self.start, self.start + len(scores), self._state, self._before, last and whole)
+        if review:
+            return review(phrase)
+        if not whole:
+            return lambda _: hear(phrase, scores, self._pack, self._pack.weights.draft)
+        finished = _is_finished(phrase, scores)
+        return lambda _: Heard(scores, spell(search.best(finished), self._pack), finished)
+
+    def _settle(self, heard: Heard) -> list[Line]:
+        # The review's scores also start the next line, so speech that only the review heard is not lost.
+        end, self._scores = (
+            self.start + len(heard.scores),
+            np.concatenate([heard.scores, self._scores[len(heard.scores) :]]),
+        )
+        cut = end if heard.finished else self._choose_cut(heard.words, end)
         if cut == self.start:  # what the draft took for a pause was not one
             self._search = self._decode(self._pack.weights.draft)
             return []
-        words = [word for word in words if word.start < cut]
+        words = [word for word in heard.words if word.start < cut]
         words = mark_unclear(words, self._scores[: cut - self.start], self.start, self._state, self._pack.unclear)
+        if words and words[-1].text.endswith(".") and words[-1].end == heard.words[-1].end:
+            words[-1] = self._without_false_stop(words[-1])
         lines = [self._line(words, final=True)] if words or self._shown else []
         if words:
-            self._state, self._last_end = words[-1].state, words[-1].end
+            self._state, self._before = words[-1].state, (*self._before, *words)[-_REMEMBERED:]
         self._drop(cut - self.start)
         self._search, self._shown = None, []
         return lines
 
+    def _without_false_stop(self, word: Word) -> Word:
+        """Whisper ends whatever it hears with a full stop, even where the talker only drew breath."""
+        likely = self._pack.model.score(word.state, BOUNDARY)[0] > _LEAST_STOP
+        return word if likely else replace(word, text=word.text[:-1])
+
     def _choose_cut(self, words: list[Word], end: int) -> int:
         """Between words, where the gap is wide and a sentence could end; late rather than early."""
-        earliest = max(self.start, end - LONGEST // 2)  # so that what is left over stays short
-        onsets = np.flatnonzero(self._speech()) + self.start
+        earliest = max(self.start, end - self._longest // 2)  # so that what is left over stays short
+        onsets = np.flatnonzero(self._speech()[: end - self.start]) + self.start
         last_onset = [int(onset) for onset in onsets if words and onset >= words[-1].end][:1] or [end]
         cuts = []
         for word, following in zip(words, [word.start for word in words[1:]] + last_onset, strict=False):
             gap, cut = following - word.end, (word.end + following + 1) // 2
             if cut >= earliest and (cut <= end - _CUT_MARGIN or gap >= _STILL_SPEAKING):
-                cuts.append((min(gap, 3) + min(self._break(word.state, gap), 0) / 2 + cut / _LATENESS, cut))
+                ending = min(self._break(word.state, gap), 0) / 2 + _MARKS.get(word.text[-1], 0)
+                cuts.append((min(gap, 3) + ending + cut / _LATENESS, cut))
         return max(cuts)[1] if cuts else max([earliest] + [word.end for word in words if word.start < earliest])
 
     def _line(self, words: list[Word], final: bool) -> Line:

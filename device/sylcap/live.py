@@ -6,19 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from sylcap.audio.files import Recording
-from sylcap.audio.microphone import QUEUE_S, Block, Microphone, MicrophoneLost
+from sylcap.audio.microphone import Block, Microphone, MicrophoneLost
 from sylcap.captioner import Captioner
 from sylcap.controls import Controls
 from sylcap.errors import AudioError
 from sylcap.events import Event, Notice, NoticeKind, State, Status
 from sylcap.senses import Senses
-
-SHED_AT_S = QUEUE_S / 2  # of backlog: the review goes well before any audio does
+from sylcap.shedding import Shedder
 
 _TICK_S = 0.2  # how often the controls are attended to while there is no audio
 _RETRY_S = 1.0
-_CAUGHT_UP_S = 0.3
-_RESTORE_AFTER_S = 10.0  # of keeping up
 
 
 def caption_recording(captioner: Captioner, recording: Recording, controls: Controls) -> Iterator[Event]:
@@ -84,8 +81,7 @@ class _Loop:
 
     def __init__(self, captioner: Captioner, controls: Controls) -> None:
         self._captioner, self._controls, self.senses = captioner, controls, Senses(captioner)
-        self._has_review = captioner.reviewing
-        self._behind_at = 0.0
+        self._shedder = Shedder(captioner)
 
     def notice(self, kind: NoticeKind, message: str) -> Notice:
         return Notice(round(self._captioner.seconds, 3), kind, message)
@@ -105,14 +101,8 @@ class _Loop:
 
     def hear(self, block: Block) -> Iterator[Event]:
         captioner = self._captioner
-        if block.backlog_s > _CAUGHT_UP_S:
-            self._behind_at = captioner.seconds
-        if captioner.reviewing and block.backlog_s >= SHED_AT_S:
-            captioner.reviewing = False
-            yield self.notice("review-off", "falling behind; captions are less accurate for now")
-        elif self._has_review and not captioner.reviewing and captioner.seconds - self._behind_at > _RESTORE_AFTER_S:
-            captioner.reviewing = True
-            yield self.notice("review-on", "caught up; captions are at full accuracy again")
+        if change := self._shedder.attend(block.backlog_s):
+            yield self.notice(*change)
         if block.dropped_s:
             yield from captioner.flush(gap_s=block.dropped_s)
             self.senses.gap()

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal, get_type_hints
+from typing import Any, Literal, get_args, get_type_hints
 
 import sylcap_models
 
@@ -19,7 +19,8 @@ VERSION = 1  # of the settings file
 
 PanelKind = Literal["ssd1306", "sh1106", "st7789"]
 Units = Literal["words", "syllables", "phones"]
-ReviewChoice = Literal["auto", "off", "phonetic"]
+ReviewChoice = Literal["auto", "off", "phonetic", "whisper-base", "whisper-small"]
+WHISPERS = get_args(ReviewChoice)[3:]
 Format = Literal["live", "text", "jsonl", "srt", "vtt"]
 
 

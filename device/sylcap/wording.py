@@ -12,6 +12,7 @@ from sylcap.phones import BLANK, PHONES, phone_of, starts_word
 from sylcap.search import Step
 
 _LEAST_CONFIDENCE = 0.3  # sounds less sure than this, on average, are not worth reading
+_ONSET = 6  # frames by which a word may outlast the spotting of its first and last phones
 _HARDLY_HEARD = 0.1  # on held-out speakers it marks one word in sixteen, and about half of those are wrong
 _MISSED_PHONES = 4.0  # this much speech where the search found nothing is shown as unclear
 
@@ -24,6 +25,28 @@ class Word:
     end: int
     state: Hashable  # the language model's, after it
     known: bool = True  # false if it is respelled from its sounds
+    own: bool = False  # one of the wearer's
+    punctuated: bool = False  # it has its capitals and marks already
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A stretch of frames to be written, and what came before it."""
+
+    start: int
+    end: int
+    state: Hashable
+    before: tuple[Word, ...]  # the last final words
+    last: bool  # no more audio will come
+
+    def from_whole_words(self, earliest: int) -> tuple["Phrase", int]:
+        """A frame from `earliest` on that is between words, and this phrase with only the words after that frame."""
+        ends = [word.end for word in self.before]
+        for index, word in enumerate(self.before):
+            edge = max(word.start - _ONSET, (ends[index - 1] + word.start) // 2 if index else 0)
+            if edge >= earliest:
+                return replace(self, before=tuple(word for word in self.before[index:] if word.known)), edge
+        return replace(self, before=()), max(earliest, min(self.start, max(ends, default=0) + _ONSET))
 
 
 def spell(steps: list[Step], pack: Pack) -> list[Word]:
@@ -40,7 +63,7 @@ def spell(steps: list[Step], pack: Pack) -> list[Word]:
             if words and not starts_word(tokens[first]):
                 opening = words.pop()
                 phones, start = opening.phones + phones, opening.start
-            words.append(Word(text, phones, start, end, step.state, known=bool(text)))
+            words.append(Word(text, phones, start, end, step.state, known=bool(text), own=step.unit < 0))
     return [word if word.known else replace(word, text=_respell(word.phones, pack)) for word in words]
 
 
@@ -100,4 +123,4 @@ def mark_unclear(words: list[Word], logp: Floats, first: int, state: Hashable, l
 
 def write_line(words: list[Word], starts_sentence: bool) -> str:
     text = " ".join(word.text for word in words)
-    return text[:1].upper() + text[1:] if starts_sentence else text
+    return text[:1].upper() + text[1:] if starts_sentence and not any(word.punctuated for word in words) else text

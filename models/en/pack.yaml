@@ -9,6 +9,9 @@ letters: {
   ɑ ɹ: ar, ɔ ɹ: or, ɛ ɹ: air, ɪ ɹ: ear, æ ɹ: arr, ŋ k: nk,
 }
 
+# How the signs in a number are said.
+symbols: {".": point, "%": percent, "$": dollars}
+
 # The consonants that may start a syllable.
 onsets: [
   b, tʃ, d, ð, f, ɡ, h, dʒ, k, l, m, n, p, ɹ, s, ʃ, t, θ, v, w, j, z, ʒ,

@@ -1,4 +1,5 @@
 language: en
+whisper_language: en
 spelling: american
 word_list: /usr/share/dict/american-english  # Debian's wamerican
 # Novels are three fifths of the text, but get under a third of the weight: captions are of talk.

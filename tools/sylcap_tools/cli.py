@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import get_args
 
 from sylcap.cli import add_model_options, run_command
-from sylcap.settings import PACKAGED_MODELS, Units
+from sylcap.settings import PACKAGED_MODELS, WHISPERS, Units
 from sylcap_tools import jobs
 
 _CORPUS = "a manifest (path, text), or a LibriSpeech or Common Voice folder"
@@ -33,6 +33,9 @@ def _add_training(add: _Adder) -> None:
     train = add("train", jobs.run_train, "train a phone model, or go on from its last checkpoint")
     export = add("export", jobs.run_export, "write a trained phone model as int8 ONNX")
     pack = add("pack", jobs.run_pack, "build a language pack from text")
+    graphs = add("graphs", jobs.run_graphs, "write the weightless graphs that `sylcap download` fills")
+    graphs.add_argument("model", choices=WHISPERS)
+    graphs.add_argument("--out", type=Path, required=True, help="the folder to write to, such as models/whisper-base")
     for command in (scenes, train, export, pack):
         command.add_argument("recipe", type=Path, help="a recipe.yaml, such as those in models/")
     for command in (scenes, train, export):
@@ -91,9 +94,10 @@ def _add_measuring(add: _Adder) -> None:
     score = add("score", jobs.run_score, "measure phone, syllable and word errors, with intervals")
     add_model_options(score)
     score.add_argument("--minutes", type=_amount, help="the most audio to use (default: all)")
-    bench = add("bench", jobs.run_bench, "measure accuracy, delay, CPU and memory beside PocketSphinx")
+    bench = add("bench", jobs.run_bench, "measure accuracy, delay, CPU and memory beside other captioners")
     engines = ["sylcap", "pocketsphinx"]
-    bench.add_argument("--engines", nargs="+", choices=engines, default=engines, help="default: both")
+    more = [f"{engine}-{name}" for name in WHISPERS for engine in ("sylcap", "faster")]
+    bench.add_argument("--engines", nargs="+", choices=engines + more, default=engines, help="default: the first two")
     bench.add_argument("--minutes", type=float, default=10, help="the most audio to use (default: 10)")
     bench.add_argument("--real-time", action="store_true", help="pace the audio, and take delays from the wall clock")
     bench.add_argument("--other", metavar="COMMAND", help="another `sylcap` to measure too, such as an emulated one")

@@ -44,6 +44,13 @@ def run_export(arguments: argparse.Namespace) -> None:
         print(json.dumps(compare_export(network, folder, load_scenes(arguments.work, "held-out")), indent=2))
 
 
+def run_graphs(arguments: argparse.Namespace) -> None:
+    from sylcap.budget import SHARES_ENCODER
+    from sylcap_tools.training.decoder import write_graphs
+
+    write_graphs(f"openai/{arguments.model}", arguments.model != SHARES_ENCODER, arguments.out)
+
+
 def run_pack(arguments: argparse.Namespace) -> None:
     from sylcap_tools.language.build import build_pack
 

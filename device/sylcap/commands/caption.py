@@ -27,10 +27,10 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
     with ExitStack() as stack:
         microphone = stack.enter_context(using_microphone(settings)) if name is None else None
         displays = stack.enter_context(Displays(settings, arguments.panel_preview))
-        setup = choose_setup(settings, displays.working_mb + MICROPHONE_MB * bool(microphone))
+        setup = choose_setup(settings, displays.working_mb + MICROPHONE_MB * bool(microphone), bool(microphone))
         recording = None if microphone else stack.enter_context(open_recording(name, arguments.rate))
         captioner = Captioner(settings, rate=recording.rate if recording else RATE, setup=setup)
-        announce(setup)
+        announce(captioner.setup)
         controls = Controls(stop_on_signals(), WordList(), bool(microphone), settings_file(arguments.config))
         displays.start(captioner, controls)
         if microphone:

@@ -67,8 +67,9 @@ class Displays(ExitStack):
             self._server = self.enter_context(Server(Access.parse(settings.listen)))
             self.working_mb += budget.PAGE_MB
             if not self._server.access.is_local:
-                self._codes = import_module("sylcap.web.codes")
                 self._server.access.links()  # makes the secret, or says why it cannot
+                if settings.panel or preview or sys.stderr.isatty():
+                    self._codes = import_module("sylcap.web.codes")
 
     def start(self, captioner: Captioner, controls: Controls) -> None:
         settings = self._settings

@@ -70,6 +70,8 @@ def _models(settings: Settings) -> Iterator[str]:
     with open_recording(str(SAMPLE)) as sample:
         captioner = Captioner(settings, rate=sample.rate, setup=setup)
         events = [event for block in sample.blocks for event in captioner.feed(block)]
+    if captioner.problem:
+        raise SylcapError(captioner.problem)
     if not (finals := [event.text for event in events if event.final and event.text]):
         raise SylcapError("the models heard nothing in the packaged sample: install Sylcap again")
     yield f'{setup}; the sample begins "{finals[0]}"'
@@ -114,7 +116,7 @@ def _meter(level_db: float) -> str:
 
 def _files(settings: Settings) -> Iterator[str]:
     history = f"kept for {settings.history:g} days" if settings.history else "off"
-    yield f"{len(WordList().load())} words of your own; history is {history}"
+    yield f"words of your own: {len(WordList().load())}; history is {history}"
     nearest = next(path for path in (store.folder("data"), *store.folder("data").parents) if path.exists())
     if shutil.disk_usage(nearest).free < _LEAST_FREE_BYTES:
         raise SylcapError(f"the disk of {nearest} is full, so words and history cannot be saved: free some space")

@@ -13,10 +13,10 @@ from sylcap.audio.microphone import Microphone
 from sylcap.settings import Settings
 
 
-def choose_setup(settings: Settings, still_to_come_mb: float = 0.0) -> budget.Setup:
+def choose_setup(settings: Settings, still_to_come_mb: float = 0.0, background: bool = False) -> budget.Setup:
     """Chooses for the whole of this process, so call it once everything is imported."""
     memory.release()
-    return budget.choose(settings, memory.heap_mb() + still_to_come_mb)
+    return budget.choose(settings, memory.heap_mb() + still_to_come_mb, background=background)
 
 
 def announce(setup: budget.Setup) -> None:

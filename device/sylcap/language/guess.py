@@ -24,13 +24,17 @@ _LEAST_LIKELY = 6.0  # nats below the best guess
 _Way = tuple[float, Phones]
 
 
+def parts_of(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower())
+
+
 class Guesser:
     def __init__(self, pack: Pack) -> None:
         self._pack, self.lang = pack, pack.folder.name
 
-    def guess(self, text: str, respelled: bool = False) -> list[Phones]:
+    def guess(self, text: str, respelled: bool = False, from_letters: bool = True) -> list[Phones]:
         """The likeliest pronunciations, best first. `respelled` text may also be as Sylcap sounds words out."""
-        parts = re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower())
+        parts = parts_of(text)
         ways: list[Phones] = []
         if respelled and not all(map(self._pack.lexicon.ways_to_say, parts)):
             with suppress(SylcapError):
@@ -39,7 +43,7 @@ class Guesser:
             joined: list[_Way] = [(0.0, ())]
             for part in parts:
                 known = [(0.0, tuple(map(phone_of, tokens))) for tokens in self._pack.lexicon.ways_to_say(part)]
-                pairs = product(joined, known or self._from_letters(part))
+                pairs = product(joined, known or (self._from_letters(part) if from_letters else []))
                 joined = nlargest(_MOST_WAYS, ((a + b, x + y) for (a, x), (b, y) in pairs), key=lambda way: way[0])
             ways += [phones for _, phones in joined]
         except WordError:

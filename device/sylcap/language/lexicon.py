@@ -1,13 +1,18 @@
 """The lexicon: a tree of phone tokens, with the units (words, syllables or phones) that end at each node."""
 
-import re
-from bisect import bisect_left, bisect_right
+import zlib
+from bisect import bisect_right
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 ROOT = 0
+
+
+def _hash(word: str) -> int:
+    return zlib.crc32(word.lower().encode(errors="ignore")) >> 2
 
 
 class Lexicon:
@@ -27,15 +32,23 @@ class Lexicon:
         """How a word is written. Syllables and phones have no spelling of their own, and give ''."""
         return str(self._letters[self._first_letter[unit] : self._first_letter[unit + 1]], "utf-8")
 
+    @cached_property
+    def _index(self) -> np.ndarray:
+        """Each unit's number under a hash of its letters, in order: a fifteenth of the memory of a dict."""
+        keys = (_hash(self.written(unit)) << 32 | unit for unit in range(self.size))
+        return np.sort(np.fromiter(keys, np.int64, self.size))
+
+    def units_written(self, word: str) -> list[int]:
+        """In any letter case."""
+        first, last = self._index.searchsorted([_hash(word) << 32, _hash(word) + 1 << 32]) if word else (0, 0)
+        units = (self._index[first:last] & 0xFFFFFFFF).tolist()
+        return [unit for unit in units if self.written(unit).lower() == word.lower()]
+
     def ways_to_say(self, word: str) -> list[tuple[int, ...]]:
-        """The tokens of each pronunciation of `word`, in any letter case."""
-        ways = []
-        for found in re.finditer(b"(?=%s)" % re.escape(letters := word.encode()), self._letters, re.IGNORECASE):
-            unit = bisect_left(self._first_letter, end := found.start() + len(letters)) - 1
-            if (self._first_letter[unit], self._first_letter[unit + 1]) == (found.start(), end):
-                entries = sorted(np.flatnonzero(np.equal(self.units, unit)), key=lambda entry: -self.unit_logp[entry])
-                ways += [self.path(bisect_right(self.first_unit, entry) - 1) for entry in entries]
-        return ways
+        """The tokens of each pronunciation of `word`, the usual one first."""
+        entries = [entry for unit in self.units_written(word) for entry in np.flatnonzero(np.equal(self.units, unit))]
+        entries.sort(key=lambda entry: -self.unit_logp[entry])
+        return [self.path(bisect_right(self.first_unit, entry) - 1) for entry in entries]
 
     def path(self, node: int) -> tuple[int, ...]:
         """The tokens that lead from the root to `node`."""

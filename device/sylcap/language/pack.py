@@ -1,6 +1,6 @@
 """A language pack: a folder with pack.yaml, and a lexicon and an n-gram for each kind and size of unit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import get_args
 
@@ -48,6 +48,7 @@ class Description:
     onsets: list[str]
     unknown_cost: float
     search: dict[str, Passes]
+    symbols: dict[str, str] = field(default_factory=dict)
 
 
 def units_of(name: str) -> str:
@@ -93,7 +94,7 @@ class Pack:
         shelf = Shelf(models, lang)
         description, (lexicon, ngram, *unknown) = shelf.description, shelf.files(name)
         self.units, self.unclear, self.weights = units_of(name), description.unclear, description.search[name]
-        self.folder = shelf.folder
+        self.folder, self.symbols = shelf.folder, description.symbols
         self.spelling = Spelling(description.letters, description.onsets)
         self.lexicon = Lexicon(map_arrays(lexicon))
         self.own: OwnWords | None = None

@@ -20,9 +20,10 @@ from sylcap.errors import AudioError
 from sylcap.events import Caption
 from sylcap.features import RATE, Floats
 from sylcap.language.pack import Shelf
-from sylcap.live import SHED_AT_S, caption_recording
+from sylcap.live import caption_recording
 from sylcap.profiling.report import Report, Spread, Verdict
 from sylcap.settings import SAMPLE, Settings
+from sylcap.shedding import SHED_AT_S
 
 # A file keeps the processor's caches warm. Paced by a microphone, the same work was seen to take up to twice as long.
 _COMFORTABLE, _BARELY = 0.5, 0.9

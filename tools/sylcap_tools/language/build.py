@@ -22,6 +22,7 @@ from sylcap.language.pack import PACK_FILE, load_description
 from sylcap.language.spelling import Spelling
 from sylcap.language.tree import Unit, lexicon_arrays
 from sylcap.phones import tokens_of_word
+from sylcap.whisper.installed import VOCABULARY_FILE
 from sylcap_tools.language import arpa, phonetic
 from sylcap_tools.language.backoff import BackoffModel, estimate, from_ngrams, mix, most_units
 from sylcap_tools.language.inventory import Inventory, Pieces, each_phone, splitter
@@ -30,6 +31,7 @@ from sylcap_tools.language.pronounce import Pronunciation, pronouncer
 from sylcap_tools.language.recipes import PackRecipe, Size
 from sylcap_tools.language.sphinx import SphinxTrigram
 from sylcap_tools.language.texts import Texts
+from sylcap_tools.language.tokens import write_tokens
 
 Material = Literal["all", "text", "aligned"]
 
@@ -50,6 +52,8 @@ def build_pack(recipe_path: Path, text_folder: Path, out: Path) -> None:
             search = {name: passes for name, passes in description.search.items() if name != "words-small"}
             config.save(replace(description, search=search), out / PACK_FILE)
     builder.write_letters(out)
+    if recipe.whisper_language:
+        write_tokens(builder.words, recipe.whisper_language, out / VOCABULARY_FILE)
     builder.write_pieces(out, "syllables", recipe.syllables)
     builder.write_pieces(out, "phones", recipe.phones)
     builder.write_words(out, "words", recipe.words)
@@ -84,7 +88,7 @@ class Builder:
         self._units = {word: number for number, word in enumerate(self._lexicon, len(_SPECIAL))}
         unit_of = np.array([BOUNDARY] + [self._units.get(word, UNKNOWN) for word in self._texts.words[1:]], np.int32)
         self._written = [(unit_of[stream], weight) for stream, weight in self._written]
-        self._sounds = [[], [], *self._lexicon.values()]
+        self.words, self._sounds = [*self._lexicon], [[], [], *self._lexicon.values()]
         self._last_cut: tuple[object, Pieces, list[float]] | None = None
 
     def _read(self, paths: list[Path], weight: float, recipe_path: Path) -> None:

@@ -42,6 +42,7 @@ class PackRecipe:
     unknown: Size  # how words are made of syllables
     small_words: Cut | None = None
     letters_megabytes: float = 1.2  # of the model that guesses how a new word is said
+    whisper_language: str | None = None  # Whisper's code for it; without one, the pack has no review by Whisper
     pocketsphinx_weight: float = 0.0
     spelling: Literal["american"] | None = None
     word_list: Path | None = None  # a spelling dictionary, for capitals

@@ -15,7 +15,7 @@ from sylcap.acoustics import WEIGHTS_FILE, checksum
 from sylcap.errors import ModelError
 from sylcap.features import BANDS, MELS_PER_FRAME
 from sylcap.phones import PHONES
-from sylcap_tools.training.networks import DraftNetwork
+from sylcap_tools.training.networks import DraftNetwork, ReviewNetwork
 
 # These are small, and read or write values whose errors nothing later can average away.
 _KEPT_IN_FLOAT = ("first.weight", "exit.weight")
@@ -42,6 +42,20 @@ def export(network: nn.Module, path: Path, quantize: bool = True) -> None:
         metadata["lag"] = str(network.lag)
         memory = [torch.zeros(kept.shape, dtype=kept.dtype) for kept in network.step(mel, torch.tensor([0]))[1:]]
         network, arguments, shapes = _Step(network), (mel, memory), (length, [{}] * len(memory))
+    model = to_onnx(network, arguments, shapes, quantize)
+    if isinstance(network, ReviewNetwork):
+        metadata["whisper"] = network.whisper
+        expose_encoder(model)
+    save_model(model, path, metadata)
+
+
+def expose_encoder(model: onnx.ModelProto) -> None:
+    """Makes the encoder's output a review's second, for Whisper's decoder to read."""
+    (norm,) = [node for node in model.graph.node if "encoder.norm.weight" in node.input]
+    model.graph.output.append(onnx.helper.make_tensor_value_info(norm.output[0], onnx.TensorProto.FLOAT, None))
+
+
+def to_onnx(network: nn.Module, arguments: tuple, shapes: tuple, quantize: bool = True) -> onnx.ModelProto:
     logging.disable(logging.WARNING)  # the exporter and the quantizer chatter about things that Sylcap does not use
     try:
         with warnings.catch_warnings(action="ignore"), torch.no_grad():
@@ -54,7 +68,7 @@ def export(network: nn.Module, path: Path, quantize: bool = True) -> None:
         logging.disable(logging.NOTSET)
     for part in [model.graph, *model.graph.node, *model.graph.input, *model.graph.output, *model.graph.value_info]:
         del part.metadata_props[:]  # stack traces, with the paths of the machine that exported
-    save_model(model, path, metadata)
+    return model
 
 
 def save_model(model: onnx.ModelProto, path: Path, metadata: dict[str, str]) -> None:

@@ -5,23 +5,16 @@ from pathlib import Path
 
 import torch
 from huggingface_hub import hf_hub_download
-from safetensors import safe_open
 from torch import Tensor, nn
 from torch.nn import functional
 
 from sylcap.features import BANDS
 from sylcap.phones import TOKEN_COUNT
+from sylcap.whisper.checkpoint import CHECKPOINT_FILE, Checkpoint
 from sylcap_tools.training.recipes import Head, Recipe
 
 _KERNEL = 7  # of every depthwise convolution
 _MASKED = -1e4
-_WHISPER_NAMES = {
-    "attention_norm": "self_attn_layer_norm",
-    "attended": "self_attn.out_proj",
-    "norm": "final_layer_norm",
-    "up": "fc1",
-    "down": "fc2",
-}
 
 
 class Memory:
@@ -73,36 +66,51 @@ def _pairs(x: Tensor) -> Tensor:
     return x.reshape(x.shape[0], -1, 2 * x.shape[2])
 
 
-class EncoderLayer(nn.Module):
-    def __init__(self, width: int, heads: int, streaming: bool) -> None:
+class Layer(nn.Module):
+    """What Whisper's encoder and decoder share."""
+
+    def __init__(self, width: int, heads: int) -> None:
         super().__init__()
-        self.heads = heads
+        self.heads, self.head_width = heads, width // heads
         self.attention_norm, self.norm = nn.LayerNorm(width), nn.LayerNorm(width)
         self.query_key_value, self.attended = Dense(width, 3 * width), Dense(width, width)
         self.up, self.down = Dense(width, 4 * width), Dense(4 * width, width)
-        self.depthwise = Depthwise(width) if streaming else None
 
-    def forward(self, x: Tensor, memory: Memory | None = None, mask: Tensor | None = None, past: int = 0) -> Tensor:
-        batch, _, width = x.shape
-        normed = self.attention_norm(x)
-        projected = self.query_key_value(normed).reshape(batch, -1, 3 * self.heads, width // self.heads)
-        query, key, value = projected.transpose(1, 2).split(self.heads, dim=1)
-        if memory and past:
-            key, value = memory.prepend(key, past), memory.prepend(value, past)
+    def split(self, x: Tensor, parts: int) -> tuple[Tensor, ...]:
+        """Each of the parts that stand side by side in `x`, head by head."""
+        return x.reshape(x.shape[0], -1, parts * self.heads, self.head_width).transpose(1, 2).split(self.heads, dim=1)
+
+    def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
         if torch.compiler.is_exporting():  # the fused form exports with guards against NaN that cost a tenth more
-            scores = query @ key.transpose(2, 3) * query.shape[3] ** -0.5
+            scores = query @ key.transpose(2, 3) * self.head_width**-0.5
             heard = (scores if mask is None else scores + mask).softmax(dim=3) @ value
         else:
             heard = functional.scaled_dot_product_attention(query, key, value, mask)
-        x = x + self.attended(heard.transpose(1, 2).reshape(batch, -1, width))
-        if self.depthwise:
-            x = x + self.depthwise(normed, memory)
+        return heard.transpose(1, 2).reshape(query.shape[0], -1, self.heads * self.head_width)
+
+    def feed_forward(self, x: Tensor) -> Tensor:
         wide = functional.gelu(self.up(self.norm(x)))
         if torch.compiler.is_exporting():
             # A few rows here are fifty times the rest. Levelling the rows keeps them from taking all of int8's range.
             peak = wide.amax(dim=2, keepdim=True).clamp(min=1)
             return x + (wide * (1 / peak)) @ self.down.weight * peak + self.down.bias
         return x + self.down(wide)
+
+
+class EncoderLayer(Layer):
+    def __init__(self, width: int, heads: int, streaming: bool) -> None:
+        super().__init__(width, heads)
+        self.depthwise = Depthwise(width) if streaming else None
+
+    def forward(self, x: Tensor, memory: Memory | None = None, mask: Tensor | None = None, past: int = 0) -> Tensor:
+        normed = self.attention_norm(x)
+        query, key, value = self.split(self.query_key_value(normed), 3)
+        if memory and past:
+            key, value = memory.prepend(key, past), memory.prepend(value, past)
+        x = x + self.attended(self.attend(query, key, value, mask))
+        if self.depthwise:
+            x = x + self.depthwise(normed, memory)
+        return self.feed_forward(x)
 
 
 class Encoder(nn.Module):
@@ -112,7 +120,7 @@ class Encoder(nn.Module):
 
     def __init__(self, whisper: str, streaming: bool) -> None:
         super().__init__()
-        shape = json.loads(Path(_whisper_file(whisper, "config.json")).read_text())
+        shape = whisper_shape(whisper)
         self.width = width = shape["d_model"]
         self.first, self.second = Dense(3 * BANDS, width), Dense(3 * width, width)
         self.layers = nn.ModuleList(
@@ -122,7 +130,7 @@ class Encoder(nn.Module):
         self.position_count = shape["max_source_positions"]
         rates = torch.exp(-torch.log(torch.tensor(10_000.0)) * torch.linspace(0, 1, width // 2))
         self.register_buffer("position_rates", rates, persistent=False)
-        self.load_state_dict(self.state_dict() | _whisper_weights(whisper, len(self.layers)))
+        load_whisper(self, whisper, "encoder")
 
     def embed(self, mel: Tensor, positions: Tensor) -> Tensor:
         """`mel` holds three rows more than two for each position: the reach of Whisper's two convolutions."""
@@ -131,30 +139,20 @@ class Encoder(nn.Module):
         return x + torch.cat([angles.sin(), angles.cos()], dim=-1)
 
 
-def _whisper_file(whisper: str, name: str) -> str:
-    return str(Path(whisper, name)) if Path(whisper).is_dir() else hf_hub_download(whisper, name)
+def whisper_file(whisper: str, name: str) -> Path:
+    return Path(whisper, name) if Path(whisper).is_dir() else Path(hf_hub_download(whisper, name))
 
 
-def _whisper_weights(whisper: str, layers: int) -> dict[str, Tensor]:
-    names = {"first": "conv1", "second": "conv2", "norm": "layer_norm"}
-    names |= {
-        f"layers.{n}.{ours}": f"layers.{n}.{theirs}" for n in range(layers) for ours, theirs in _WHISPER_NAMES.items()
-    }
-    weights: dict[str, Tensor] = {}
-    with safe_open(_whisper_file(whisper, "model.safetensors"), "pt") as file:
+def whisper_shape(whisper: str) -> dict[str, int]:
+    return json.loads(whisper_file(whisper, "config.json").read_text())
 
-        def read(name: str) -> Tensor:
-            tensor = file.get_tensor(f"model.encoder.{name}").float()
-            return tensor if tensor.ndim == 1 else tensor.transpose(0, -1).flatten(end_dim=-2)
 
-        for ours, theirs in names.items():
-            weights |= {f"{ours}.{part}": read(f"{theirs}.{part}") for part in ("weight", "bias")}
-        for n in range(layers):
-            ours, theirs = f"layers.{n}.query_key_value", f"layers.{n}.self_attn"
-            weights[f"{ours}.weight"] = torch.cat([read(f"{theirs}.{part}_proj.weight") for part in "qkv"], dim=1)
-            query_bias, value_bias = read(f"{theirs}.q_proj.bias"), read(f"{theirs}.v_proj.bias")
-            weights[f"{ours}.bias"] = torch.cat([query_bias, torch.zeros_like(query_bias), value_bias])
-    return weights
+def load_whisper(network: nn.Module, whisper: str, side: str) -> None:
+    """Gives `network` the weights of Whisper's "encoder" or "decoder"."""
+    checkpoint = Checkpoint(whisper_file(whisper, CHECKPOINT_FILE))
+    for name, parameter in network.named_parameters():
+        if "depthwise" not in name:
+            parameter.data.copy_(torch.tensor(checkpoint.weight(f"{side}.{name}")))
 
 
 class HeadBlock(nn.Module):
@@ -192,7 +190,8 @@ class PhraseEncoder(Encoder):
         super().__init__(whisper, streaming=False)
         self.requires_grad_(False)
 
-    def forward(self, mel: Tensor) -> Tensor:
+    def rows(self, mel: Tensor) -> tuple[Tensor, Tensor]:
+        """Whisper's own output, and the frames from two layers earlier."""
         edged = torch.cat([mel[:, :1], mel[:, :1], mel, mel[:, -1:]], dim=1)
         x = self.embed(edged, torch.arange(mel.shape[1] // 2))
         for layer in self.layers[:-2]:
@@ -200,13 +199,17 @@ class PhraseEncoder(Encoder):
         earlier = functional.layer_norm(x[:, 0::2] + x[:, 1::2], [self.width])
         for layer in self.layers[-2:]:
             x = layer(x)
-        return torch.cat([_pairs(self.norm(x)), earlier], dim=2)
+        return self.norm(x), earlier
+
+    def forward(self, mel: Tensor) -> Tensor:
+        rows, earlier = self.rows(mel)
+        return torch.cat([_pairs(rows), earlier], dim=2)
 
 
 class ReviewNetwork(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.encoder = PhraseEncoder(recipe.whisper)
+        self.whisper, self.encoder = recipe.whisper, PhraseEncoder(recipe.whisper)
         self.head = PhoneHead(3 * self.encoder.width, recipe.head)
 
     def forward(self, mel: Tensor) -> Tensor:

@@ -1,0 +1,98 @@
+"""Hears a finished phrase whole: with the review model and the n-gram, and then with any decoder of Whisper's."""
+
+import os
+import threading
+from collections.abc import Callable
+from copy import copy
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sylcap.acoustics import Review
+from sylcap.budget import Setup, review_threads
+from sylcap.features import MELS_PER_FRAME, SILENCE, Floats, level_phrase
+from sylcap.language.pack import Pack
+from sylcap.lines import LONGEST, Heard, hear
+from sylcap.settings import Settings
+from sylcap.stopwatch import Stopwatch
+from sylcap.whisper import installed
+from sylcap.wording import Phrase
+
+if TYPE_CHECKING:
+    from sylcap.whisper.joint import Writer
+
+_CONTEXT = 25  # frames before a line that the review hears too
+# Whisper also reads the words in those, so it needs them whole; and it expects some silence after the last one.
+_WHISPER_CONTEXT, _WHISPER_SILENCE, _WHISPER_LONGEST = 50, 32, 156
+_NICENESS = 10
+
+
+class Reviewer:
+    def __init__(self, settings: Settings, setup: Setup, stopwatch: Stopwatch) -> None:
+        self.whisper, self._stopwatch = setup.whisper, stopwatch
+        self._threads = review_threads() if setup.whisper else 1
+        self.model = Review(settings.models / "review", self._threads)
+        self._writer: Writer | None = None
+        self._turn = threading.Lock()  # a job that was given up may still be running
+        self.context, self.longest = (_WHISPER_CONTEXT, _WHISPER_LONGEST) if setup.whisper else (_CONTEXT, LONGEST)
+
+    def use(self, pack: Pack, whisper: bool) -> None:
+        """Loads Whisper for the pack's language, or lets it go."""
+        with self._turn:
+            self._writer = None
+            if whisper and self.whisper and (manifest := installed.read_manifest(self.whisper)):
+                decoder, joint, vocabulary = (
+                    import_module(f"sylcap.whisper.{name}") for name in ("decoder", "joint", "vocabulary")
+                )
+                tokens = vocabulary.Vocabulary(pack.folder / installed.VOCABULARY_FILE)
+                folder = installed.folder_of(self.whisper)
+                self._writer = joint.Writer(decoder.Decoder(folder, manifest, tokens, self._threads), pack)
+
+    def job(self, phrase: Phrase, mel: Floats, mel_start: int, pack: Pack, whisper: bool) -> Callable[[], Heard]:
+        """The review of `phrase`, which any thread may run. `mel` is the audio from frame `mel_start` on."""
+        writer, pack = self._writer if whisper else None, copy(pack)  # the wearer's words may change meanwhile
+        phrase, first = phrase.from_whole_words(mel_start) if writer else (phrase, mel_start)
+        mel = mel[(first - mel_start) * MELS_PER_FRAME : (phrase.end + 2 - mel_start) * MELS_PER_FRAME]
+        if writer:
+            mel = np.pad(mel, ((0, _WHISPER_SILENCE * MELS_PER_FRAME), (0, 0)), constant_values=SILENCE)
+
+        def run() -> Heard:
+            with self._turn:
+                with self._stopwatch.stage("review"):
+                    logp, *encoded = self.model.hear(mel)
+                    logp = pack.restrict(logp[phrase.start - first : phrase.end - first])
+                with self._stopwatch.stage("search"):
+                    heard = hear(phrase, logp, pack, pack.weights.review)
+                if not writer or not heard.words:  # so Whisper is never asked about noise
+                    return heard
+                with self._stopwatch.stage("whisper"):
+                    sound = level_phrase(mel) if writer.decoder.hears_mel else encoded[0]
+                    return heard._replace(words=writer.write(phrase, sound, logp, heard.words, heard.finished))
+
+        return run
+
+
+class Background(threading.Thread):
+    """A review that runs beside the draft, and yields the processor to it."""
+
+    def __init__(self, job: Callable[[], Heard]) -> None:
+        super().__init__()
+        self._job = job
+        self._outcome: Heard | Exception
+        self.start()
+
+    def run(self) -> None:
+        os.nice(_NICENESS)  # on Linux, for this thread alone
+        try:
+            self._outcome = self._job()
+        except Exception as error:  # raised again in the caption loop, so that it cannot pass in silence
+            self._outcome = error
+
+    def __call__(self, wait: bool) -> Heard | None:
+        if not wait and self.is_alive():
+            return None
+        self.join()
+        if isinstance(self._outcome, Exception):
+            raise self._outcome
+        return self._outcome
