@@ -104,24 +104,24 @@ class Rescorer(Scorer):
     def __init__(self, clips: list[Clip], language: str) -> None:
         super().__init__(clips, language)
         self._drafts: list[Floats] = []  # in order, since each depends on all the audio before it
-        self._reviews: dict[bytes, Floats] = {}  # by their audio, since lines are cut where the words allow
+        self._reviews: dict[bytes, list[Floats]] = {}  # by their audio, since lines are cut where the words allow
 
     def transcribe(self, captioner: Captioner) -> list[list[Caption]]:
         stored: Iterator[Floats] = iter(self._drafts.copy())
-        draft, review = captioner.draft.score, captioner.review.score if captioner.review else None
+        draft, review = captioner.draft.score, captioner.review.model.hear if captioner.review else None
 
         def draft_once(mel: Floats) -> Floats:
             if (logp := next(stored, None)) is None:
                 self._drafts.append(logp := draft(mel))
             return logp
 
-        def review_once(mel: Floats) -> Floats:
+        def review_once(mel: Floats) -> list[Floats]:
             assert review
             if (key := blake2b(mel.tobytes()).digest()) not in self._reviews:
-                self._reviews[key] = review(mel)
+                self._reviews[key] = review(mel)[: 1 + captioner.rewriting]
             return self._reviews[key]
 
         with patch.object(captioner.draft, "score", draft_once), ExitStack() as stack:
             if captioner.review:
-                stack.enter_context(patch.object(captioner.review, "score", review_once))
+                stack.enter_context(patch.object(captioner.review.model, "hear", review_once))
             return super().transcribe(captioner)

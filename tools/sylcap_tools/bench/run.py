@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from tqdm import tqdm
 
 from sylcap.errors import SylcapError
 from sylcap.features import RATE
+from sylcap.settings import WHISPERS
+from sylcap.whisper.installed import folder_of
 from sylcap_tools.bench.score import Event, Figures, score
 from sylcap_tools.bench.stream import Stream, join_clips
 from sylcap_tools.corpora import read_corpus
@@ -35,8 +38,15 @@ _ROWS = {
 }
 
 
-def apart(home: str) -> dict[str, str]:
-    """The variables that keep the user's settings and words out of a run, and the run out of their history."""
+def apart(home: str, options: Sequence[str]) -> dict[str, str]:
+    """The variables that keep the user's settings and words out of a run, and the run out of their history.
+
+    A downloaded model is let in only if `options` name it.
+    """
+    for name in WHISPERS:
+        if any(option.endswith(name) for option in options) and not (link := Path(home, "sylcap", name)).is_symlink():
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to(folder_of(name))
     return {f"XDG_{kind}_HOME": home for kind in ("CONFIG", "DATA", "STATE")}
 
 
@@ -45,16 +55,35 @@ def bench(
 ) -> dict[str, Figures]:
     """`other` is the command of another `sylcap`, such as one in an emulator."""
     caption = ["caption", "-", *shlex.split(options), "--format", "jsonl"]
-    known = {"sylcap": ["sylcap", *caption], "pocketsphinx": ["sylcap_tools.bench.peer"]}
-    commands = {name: [sys.executable, "-m", *known[name]] for name in engines}
-    commands |= {"other": [*shlex.split(other), *caption]} if other else {}
-    stream = join_clips(read_corpus(corpus), 60 * minutes)
-    with tempfile.TemporaryDirectory() as home:
-        return {name: _measure(name, command, stream, real_time, home) for name, command in commands.items()}
+    stream, figures = join_clips(read_corpus(corpus), 60 * minutes), {}
+    for name in engines + ["other"] * bool(other):
+        with tempfile.TemporaryDirectory() as home:
+            command = [sys.executable, "-m", "sylcap", *caption]
+            if name == "other":
+                command = [*shlex.split(other or ""), *caption]
+            elif name == "pocketsphinx":
+                command[2:] = ["sylcap_tools.bench.peer"]
+            elif name.startswith("faster-"):
+                model = _for_faster_whisper(name.removeprefix("faster-"), home)
+                command[2:] = ["sylcap_tools.bench.whisper_peer", model, *(str(it.end) for it in stream.utterances)]
+            elif name != "sylcap":
+                command += ["--review", name.removeprefix("sylcap-")]
+            figures[name] = _measure(name, command, stream, real_time, home)
+    return figures
+
+
+def _for_faster_whisper(name: str, home: str) -> str:
+    """OpenAI's weights, converted by its own tool."""
+    from ctranslate2.converters import TransformersConverter
+
+    converter = TransformersConverter(f"openai/{name}", copy_files=["tokenizer.json"])
+    return converter.convert(f"{home}/model", quantization="int8")
 
 
 def _measure(name: str, command: list[str], stream: Stream, real_time: bool, home: str) -> Figures:
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | apart(home))
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | apart(home, command)
+    )
     events: list[Event] = []
     began = time.monotonic()
 
@@ -105,4 +134,5 @@ def format_table(figures: dict[str, Figures]) -> str:
         rows.append(
             [title, *("-" if engine[key] is None else format(engine[key], style) for engine in figures.values())]
         )
-    return "\n".join(f"{title:<28}" + "".join(f"{cell:>14}" for cell in cells) for title, *cells in rows)
+    width = max(12, *map(len, figures)) + 2
+    return "\n".join(f"{title:<28}" + "".join(f"{cell:>{width}}" for cell in cells) for title, *cells in rows)

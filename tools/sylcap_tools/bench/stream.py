@@ -24,6 +24,7 @@ class Utterance:
     text: str
     words: list[str]
     ends: list[float]  # NaN where the aligner failed
+    end: int = 0  # the sample at which the pause after it ends
 
 
 @dataclass(frozen=True)
@@ -48,10 +49,9 @@ def join_clips(clips: list[Clip], most_s: float) -> Stream:
         if not (words := spoken_words((clip := clips[index]).text)):
             continue
         audio = (clip.load().clip(-1, 1) * 32767).astype("<i2").tobytes()
-        utterances.append(
-            Utterance(clip.text, words, [len(samples) / 2 / RATE + end for end in _align(aligner, audio, words)])
-        )
+        ends = [len(samples) / 2 / RATE + end for end in _align(aligner, audio, words)]
         samples += audio + bytes(2 * int(random.uniform(*_PAUSES_S) * RATE))
+        utterances.append(Utterance(clip.text, words, ends, len(samples) // 2))
         if len(samples) / 2 / RATE >= most_s:
             break
     if not utterances:

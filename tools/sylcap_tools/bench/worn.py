@@ -53,7 +53,7 @@ def _captioning(
         command = [sys.executable, "-m", "sylcap", "caption", *options]
         with open(log := Path(home, "log"), "w") as said:
             process = subprocess.Popen(
-                command, env=environment | apart(home), stdout=subprocess.DEVNULL, stderr=said, **pipes
+                command, env=environment | apart(home, options), stdout=subprocess.DEVNULL, stderr=said, **pipes
             )
         try:
             if process.stdin:
