@@ -19,7 +19,7 @@ WEIGHTS_FILE = "model.weights"  # apart from the graph, so that loading never ho
 CHUNK = 6  # frames that the draft hears at a time. Fewer would show words sooner, for more CPU and more errors.
 
 _SURELY_BLANK = -0.2
-_NOTHING = np.where(np.arange(TOKEN_COUNT) == BLANK, 0, -20).astype(np.float32)
+_NOTHING = np.where(np.arange(TOKEN_COUNT) == BLANK, 0, -12).astype(np.float32)
 
 onnxruntime.disable_telemetry_events()  # for a program that started ONNX Runtime before it imported Sylcap
 

@@ -17,7 +17,7 @@ from sylcap.language.guess import Guesser
 from sylcap.language.own import OwnWords
 from sylcap.language.pack import Pack
 from sylcap.language.spelling import Phones
-from sylcap.lines import LONGEST, Line, Lines, Pending
+from sylcap.lines import Line, Lines, Pace, Pending
 from sylcap.memory import heap_mb, release
 from sylcap.review import Background, Reviewer
 from sylcap.settings import ReviewChoice, Settings, Units
@@ -163,7 +163,7 @@ class Captioner:
         self._mel = np.zeros((0, BANDS), np.float32)  # what the review may need
         self._mel_start = 0  # its first frame
         self.draft.reset()
-        self._lines = Lines(self.pack, self.settings.confidence, self.review.longest if self.review else LONGEST)
+        self._lines = Lines(self.pack, self.settings.confidence, self.review.pace if self.review else Pace())
 
     def _hear(self, chunk: Floats, last: bool = False) -> list[Caption]:
         with self.stopwatch.stage("features"):

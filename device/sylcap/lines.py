@@ -14,13 +14,8 @@ from sylcap.phones import BLANK, TOKEN_COUNT
 from sylcap.search import Search
 from sylcap.wording import Phrase, Word, mark_unclear, spell, unsure_words, write_line
 
-LONGEST = 112  # a line is cut by now, even if nobody has paused
-_CUT_MARGIN = 12  # but not this near to the newest audio, whose words may yet change
 _MOST_OVER = 6  # a review hears no more than this beyond the longest line, however far behind it is
 _LATENESS = 15  # a cut this much later is as good as one in a gap that is a frame wider
-_STILL_SPEAKING = 6  # speech this recent may be the start of a word
-_PAUSE = 14  # ends a line that has just begun; the pause needed shrinks as the line grows,
-_SHORTEST_PAUSE = 6  # to this
 _LEAD = 12  # kept before the first sound, in case the draft heard it late
 _SPEECH = log(0.6)  # a frame whose blank is less likely than this may be speech
 _AGREEMENT = 0.2  # a draft word is shown once this share of the search believes in it
@@ -29,6 +24,16 @@ _SENTENCE_PAUSE = 4.0  # each such length beyond it outweighs one nat of the n-g
 _LEAST_STOP = -3.0  # the n-gram's score for the end of a sentence, below which a line's last full stop is dropped
 _MARKS = {".": 3.0, "?": 3.0, "!": 3.0, ",": 1.5}  # how much better a cut is after each
 _REMEMBERED = 24  # words
+
+
+class Pace(NamedTuple):
+    """When lines end."""
+
+    longest: int = 112  # a line is cut by now, even if nobody has paused,
+    margin: int = 12  # but not this near to the newest audio, whose words may yet change
+    pause: int = 14  # ends a line that has just begun; the pause needed shrinks as the line grows,
+    shortest_pause: int = 6  # to this
+    still_speaking: int = 6  # speech this recent may be the start of a word
 
 
 @dataclass(frozen=True)
@@ -50,20 +55,20 @@ class Heard(NamedTuple):
 Pending = Callable[[bool], Heard | None]  # a review's result, or None until it is ready; it waits if it is told to
 
 
-def _is_finished(phrase: Phrase, scores: Floats) -> bool:
-    return phrase.last or bool((scores[-_STILL_SPEAKING:, BLANK] >= _SPEECH).all())
+def _is_finished(phrase: Phrase, scores: Floats, pace: Pace) -> bool:
+    return phrase.last or bool((scores[-pace.still_speaking :, BLANK] >= _SPEECH).all())
 
 
-def hear(phrase: Phrase, scores: Floats, pack: Pack, weights: Weights) -> Heard:
+def hear(phrase: Phrase, scores: Floats, pack: Pack, weights: Weights, pace: Pace) -> Heard:
     (search := Search(pack.lexicon, pack.model, weights, phrase.state, phrase.start, pack.own)).feed(scores)
-    return Heard(scores, spell(search.best(finished := _is_finished(phrase, scores)), pack), finished)
+    return Heard(scores, spell(search.best(finished := _is_finished(phrase, scores, pace)), pack), finished)
 
 
 class Lines:
     """While a review runs, its line stays open and grows. What lies beyond the review's cut then opens the next."""
 
-    def __init__(self, pack: Pack, confidence: bool = False, longest: int = LONGEST) -> None:
-        self._pack, self._confidence, self._longest = pack, confidence, longest
+    def __init__(self, pack: Pack, confidence: bool, pace: Pace) -> None:
+        self._pack, self._confidence, self._pace = pack, confidence, pace
         self._scores = np.zeros((0, TOKEN_COUNT), np.float32)  # from `start` on; the review's where it has run
         self.start = 0  # nothing before this frame is still open
         self._search: Search | None = None  # None until someone speaks
@@ -80,7 +85,9 @@ class Lines:
             self._search.feed(logp)
         lines, start, self._pending = [], -1, self._pending if review else None
         while (search := self._search or self._open()) and start != self.start:
-            if not self._pending and (last or len(self._scores) >= self._longest or (start < 0 and self._has_paused())):
+            if not self._pending and (
+                last or len(self._scores) >= self._pace.longest or (start < 0 and self._has_paused())
+            ):
                 self._pending = self._close(search, review, last)
             if not self._pending or not (heard := self._pending(last)):
                 break
@@ -91,7 +98,7 @@ class Lines:
     @property
     def behind(self) -> int:
         """How far the open line has outgrown the longest, for want of its review."""
-        return max(0, len(self._scores) - self._longest)
+        return max(0, len(self._scores) - self._pace.longest)
 
     @property
     def is_open(self) -> bool:
@@ -107,7 +114,7 @@ class Lines:
         return self._scores[:, BLANK] < _SPEECH
 
     def _has_paused(self) -> bool:
-        needed = np.interp(len(self._scores), [0, self._longest], [_PAUSE, _SHORTEST_PAUSE])
+        needed = np.interp(len(self._scores), [0, self._pace.longest], [self._pace.pause, self._pace.shortest_pause])
         return not self._speech()[-round(needed) :].any()
 
     def _drop(self, frames: int) -> None:
@@ -143,14 +150,14 @@ class Lines:
         return [self._line(words, final=False)]
 
     def _close(self, search: Search, review: Callable[[Phrase], Pending] | None, last: bool) -> Pending:
-        scores = self._scores[: self._longest + _MOST_OVER]
+        scores = self._scores[: self._pace.longest + _MOST_OVER]
         whole = len(scores) == len(self._scores)
-        phrase = Phrase(self.start, self.start + len(scores), self._state, self._before, last and whole)
+        phrase = Phrase(self.start, scores, self._state, self._before, last and whole)
         if review:
             return review(phrase)
         if not whole:
-            return lambda _: hear(phrase, scores, self._pack, self._pack.weights.draft)
-        finished = _is_finished(phrase, scores)
+            return lambda _: hear(phrase, scores, self._pack, self._pack.weights.draft, self._pace)
+        finished = _is_finished(phrase, scores, self._pace)
         return lambda _: Heard(scores, spell(search.best(finished), self._pack), finished)
 
     def _settle(self, heard: Heard) -> list[Line]:
@@ -181,13 +188,13 @@ class Lines:
 
     def _choose_cut(self, words: list[Word], end: int) -> int:
         """Between words, where the gap is wide and a sentence could end; late rather than early."""
-        earliest = max(self.start, end - self._longest // 2)  # so that what is left over stays short
+        earliest = max(self.start, end - self._pace.longest // 2)  # so that what is left over stays short
         onsets = np.flatnonzero(self._speech()[: end - self.start]) + self.start
         last_onset = [int(onset) for onset in onsets if words and onset >= words[-1].end][:1] or [end]
         cuts = []
         for word, following in zip(words, [word.start for word in words[1:]] + last_onset, strict=False):
             gap, cut = following - word.end, (word.end + following + 1) // 2
-            if cut >= earliest and (cut <= end - _CUT_MARGIN or gap >= _STILL_SPEAKING):
+            if cut >= earliest and (cut <= end - self._pace.margin or gap >= self._pace.still_speaking):
                 ending = min(self._break(word.state, gap), 0) / 2 + _MARKS.get(word.text[-1], 0)
                 cuts.append((min(gap, 3) + ending + cut / _LATENESS, cut))
         return max(cuts)[1] if cuts else max([earliest] + [word.end for word in words if word.start < earliest])

@@ -13,7 +13,7 @@ from sylcap.acoustics import Review
 from sylcap.budget import Setup, review_threads
 from sylcap.features import MELS_PER_FRAME, SILENCE, Floats, level_phrase
 from sylcap.language.pack import Pack
-from sylcap.lines import LONGEST, Heard, hear
+from sylcap.lines import Heard, Pace, hear
 from sylcap.settings import Settings
 from sylcap.stopwatch import Stopwatch
 from sylcap.whisper import installed
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 
 _CONTEXT = 25  # frames before a line that the review hears too
 # Whisper also reads the words in those, so it needs them whole; and it expects some silence after the last one.
-_WHISPER_CONTEXT, _WHISPER_SILENCE, _WHISPER_LONGEST = 50, 32, 156
+_WHISPER_CONTEXT, _WHISPER_SILENCE = 80, 32
+_WHISPER_PACE = Pace(
+    longest=156, margin=18, pause=18, shortest_pause=10, still_speaking=9
+)  # it gains from whole clauses
+_DRAFT_SHARE = 0.2  # the two models err in different places, so the weaker still helps
 _NICENESS = 10
 
 
@@ -35,7 +39,7 @@ class Reviewer:
         self.model = Review(settings.models / "review", self._threads)
         self._writer: Writer | None = None
         self._turn = threading.Lock()  # a job that was given up may still be running
-        self.context, self.longest = (_WHISPER_CONTEXT, _WHISPER_LONGEST) if setup.whisper else (_CONTEXT, LONGEST)
+        self.context, self.pace = (_WHISPER_CONTEXT, _WHISPER_PACE) if setup.whisper else (_CONTEXT, Pace())
 
     def use(self, pack: Pack, whisper: bool) -> None:
         """Loads Whisper for the pack's language, or lets it go."""
@@ -62,8 +66,10 @@ class Reviewer:
                 with self._stopwatch.stage("review"):
                     logp, *encoded = self.model.hear(mel)
                     logp = pack.restrict(logp[phrase.start - first : phrase.end - first])
+                    logp = (1 - _DRAFT_SHARE) * logp + _DRAFT_SHARE * phrase.scores
+                    logp -= np.logaddexp.reduce(logp, axis=1, keepdims=True)
                 with self._stopwatch.stage("search"):
-                    heard = hear(phrase, logp, pack, pack.weights.review)
+                    heard = hear(phrase, logp, pack, pack.weights.review, self.pace)
                 if not writer or not heard.words:  # so Whisper is never asked about noise
                     return heard
                 with self._stopwatch.stage("whisper"):

@@ -34,10 +34,14 @@ class Phrase:
     """A stretch of frames to be written, and what came before it."""
 
     start: int
-    end: int
+    scores: Floats  # the draft's
     state: Hashable
     before: tuple[Word, ...]  # the last final words
     last: bool  # no more audio will come
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.scores)
 
     def from_whole_words(self, earliest: int) -> tuple["Phrase", int]:
         """A frame from `earliest` on that is between words, and this phrase with only the words after that frame."""
