@@ -18,6 +18,7 @@ from sylcap.controls import Controls
 from sylcap.events import Notice
 from sylcap.features import RATE
 from sylcap.live import caption_microphone
+from sylcap.shedding import Shedder
 
 
 @pytest.fixture
@@ -125,6 +126,19 @@ def test_a_long_stall_sheds_the_review_shows_a_gap_and_keeps_the_newest_audio(mo
     assert notices == ["listening", "review-off", "gap", "lost"]
     assert final_text(events).endswith(SENTENCE_TEXT[-20:])
     assert events[-1].at == pytest.approx(len(device.samples) / 48_000, abs=0.1)
+
+
+def test_a_board_that_is_always_too_slow_for_whisper_mostly_keeps_the_phonetic_review():
+    setup = SimpleNamespace(review=True, whisper="whisper-base")
+    captioner = SimpleNamespace(setup=setup, reviewing=True, rewriting=True, seconds=0, behind_s=0)
+    shedder, phonetic_s, tries, stuck_until = Shedder(captioner), 0, 0, 0
+    for captioner.seconds in range(3600):
+        stuck_until = captioner.seconds + 3 if captioner.rewriting else stuck_until  # a job outlasts its shedding
+        captioner.behind_s = captioner.behind_s + 1 if captioner.seconds < stuck_until and captioner.reviewing else 0
+        tries += (shedder.attend(0) or [""])[0] == "review-off"
+        phonetic_s += captioner.reviewing
+    assert 10 < tries < 20
+    assert phonetic_s > 3300
 
 
 def test_the_review_comes_back_once_the_backlog_is_gone(monkeypatch):

@@ -33,7 +33,7 @@ class _Cost(NamedTuple):
     reviews: float  # processor time of the whole review, as a multiple of the packaged review model's
 
 
-_WHISPERS = {"whisper-small": _Cost(330.0, 20.0), "whisper-base": _Cost(100.0, 4.0)}  # the richest first
+_WHISPERS = {"whisper-small": _Cost(330.0, 20.0), "whisper-base": _Cost(90.0, 4.0)}  # the richest first
 SHARES_ENCODER = "whisper-base"  # with the packaged review
 _MOST_THREADS = 3  # a board has four cores, and the draft needs one
 _MOST_LOAD = 0.7  # of those threads

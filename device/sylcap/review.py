@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable
 from copy import copy
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,7 +15,6 @@ from sylcap.language.pack import Pack
 from sylcap.lines import Heard, Pace, hear
 from sylcap.settings import Settings
 from sylcap.stopwatch import Stopwatch
-from sylcap.whisper import installed
 from sylcap.wording import Phrase
 
 if TYPE_CHECKING:
@@ -42,16 +40,15 @@ class Reviewer:
         self.context, self.pace = (_WHISPER_CONTEXT, _WHISPER_PACE) if setup.whisper else (_CONTEXT, Pace())
 
     def use(self, pack: Pack, whisper: bool) -> None:
-        """Loads Whisper for the pack's language, or lets it go."""
+        """Whisper's decoder is loaded when it is first wanted, and kept for as long as the language is."""
         with self._turn:
+            decoder = self._writer.decoder if self._writer and self._writer.pack.folder == pack.folder else None
             self._writer = None
-            if whisper and self.whisper and (manifest := installed.read_manifest(self.whisper)):
-                decoder, joint, vocabulary = (
-                    import_module(f"sylcap.whisper.{name}") for name in ("decoder", "joint", "vocabulary")
-                )
-                tokens = vocabulary.Vocabulary(pack.folder / installed.VOCABULARY_FILE)
-                folder = installed.folder_of(self.whisper)
-                self._writer = joint.Writer(decoder.Decoder(folder, manifest, tokens, self._threads), pack)
+            if decoder or (whisper and self.whisper):
+                from sylcap.whisper.decoder import Decoder  # only now, since imports cost memory
+                from sylcap.whisper.joint import Writer
+
+                self._writer = Writer(decoder or Decoder(self.whisper or "", pack.folder, self._threads), pack)
 
     def job(self, phrase: Phrase, mel: Floats, mel_start: int, pack: Pack, whisper: bool) -> Callable[[], Heard]:
         """The review of `phrase`, which any thread may run. `mel` is the audio from frame `mel_start` on."""

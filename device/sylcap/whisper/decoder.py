@@ -10,7 +10,7 @@ import numpy as np
 from sylcap.acoustics import MODEL_FILE, checksum, open_session
 from sylcap.errors import DownloadError
 from sylcap.features import Floats
-from sylcap.whisper.installed import POSITIONS_FILE, TOKENS_FILE, Manifest, token_rows
+from sylcap.whisper.installed import POSITIONS_FILE, TOKENS_FILE, VOCABULARY_FILE, folder_of, read_manifest, token_rows
 from sylcap.whisper.vocabulary import Vocabulary
 
 _KEPT = 12  # of the tokens that may follow each one
@@ -34,10 +34,13 @@ class Node:
 
 
 class Decoder:
-    def __init__(self, folder: Path, manifest: Manifest, vocabulary: Vocabulary, threads: int) -> None:
+    def __init__(self, model: str, pack: Path, threads: int) -> None:
+        folder, manifest, vocabulary = folder_of(model), read_manifest(model), Vocabulary(pack / VOCABULARY_FILE)
+        if not manifest:
+            raise DownloadError(f"{folder} is gone; run `sylcap download {model}` again")
         for name, crc in manifest.crc32.items():
             if not (folder / name).is_file() or checksum(folder / name) != crc:
-                raise DownloadError(f"{folder / name} is damaged; run `sylcap download {folder.name}` again")
+                raise DownloadError(f"{folder / name} is damaged; run `sylcap download {model}` again")
         self._row, self.vocabulary = token_rows(manifest.width), vocabulary
         self._positions = np.fromfile(folder / POSITIONS_FILE, "<f4").reshape(-1, manifest.width)
         self._tokens = (folder / TOKENS_FILE).open("rb")  # a row is read when it is needed, and so is not resident

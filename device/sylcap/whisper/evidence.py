@@ -15,7 +15,6 @@ from sylcap.phones import BLANK, token_of
 
 _FLOOR = 9.0  # no one frame may cost more, since the phone model is sometimes sure and wrong
 _OTHER_EDGE = 2.0  # the cost of hearing a word start where the text has none, or the reverse
-_BLANK_COST = 0.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,6 @@ class Evidence:
         inner, first = logp[:, 1::2], logp[:, 2::2]
         eased = logp.astype(np.float64)
         eased[:, 1::2], eased[:, 2::2] = np.maximum(inner, first - _OTHER_EDGE), np.maximum(first, inner - _OTHER_EDGE)
-        eased[:, BLANK] -= _BLANK_COST
         costs = np.maximum(eased - eased.max(axis=1, keepdims=True), -_FLOOR)
         # With running sums, a token's best stretch of frames is a running maximum, and no loop over frames is needed.
         self._sums = np.pad(costs, ((1, 0), (0, 0))).cumsum(axis=0).T.copy()

@@ -8,20 +8,17 @@ among the choices, and since they are mostly right, Whisper checks them in one b
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import islice
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from sylcap.errors import WordError
 from sylcap.features import Floats
-from sylcap.language.guess import Guesser, parts_of
 from sylcap.language.ngram import UNKNOWN
-from sylcap.language.numbers import NUMBER, readings
 from sylcap.language.pack import Pack
 from sylcap.language.spelling import Phones
+from sylcap.language.spoken import Spoken
 from sylcap.whisper.decoder import Decoder, Node
 from sylcap.whisper.evidence import Evidence
 from sylcap.whisper.vocabulary import END
@@ -42,6 +39,7 @@ _OPEN_END = 8  # frames that may be left unexplained where speech goes on
 _AHEAD = 5  # tokens of the guess that are checked beyond the one that is needed
 _MARKS = b".,?!:;"
 _LONGEST_WORD = 40
+_STUTTER = re.compile(rb"[,?!:;-][-.,?!:;']|\.[-.:;]|[?!;]\w|,[^\d]")  # marks that cannot stand together
 
 
 class _Said(NamedTuple):
@@ -68,24 +66,7 @@ class _Reading:
 
 class Writer:
     def __init__(self, decoder: Decoder, pack: Pack) -> None:
-        self.decoder, self.pack, self._guesser = decoder, pack, Guesser(pack)
-        self.ways, self.units = lru_cache(2000)(self._pronounce), lru_cache(2000)(self._look_up)
-
-    def _look_up(self, word: str) -> list[int]:
-        """The n-gram's units for a word, which may have hyphens or digits."""
-        spoken = NUMBER.sub(lambda found: f" {readings(found, self._guesser.lang, self.pack.symbols)[0]} ", word)
-        return [[*self.pack.lexicon.units_written(part), UNKNOWN][0] for part in parts_of(spoken)]
-
-    def _pronounce(self, word: str, guess: bool) -> list[Phones]:
-        """Without `guess`, only what is quick to find."""
-        if found := NUMBER.search(word):
-            start, end = word[: found.start()], word[found.end() :]
-            said = readings(found, self._guesser.lang, self.pack.symbols)
-            return [way for text in said for way in self._pronounce(f"{start} {text} {end}", guess)[:2]][:8]
-        try:
-            return self._guesser.guess(word, from_letters=guess)[:4]
-        except WordError:
-            return []
+        self.decoder, self.pack, self.spoken = decoder, pack, Spoken(pack)
 
     def write(self, phrase: Phrase, sound: Floats, logp: Floats, guess: list[Word], finished: bool) -> list[Word]:
         """`guess` is the n-gram's words, which are given back if nothing better is found."""
@@ -100,7 +81,7 @@ class Writer:
 class _Search:
     def __init__(self, writer: Writer, phrase: Phrase, evidence: Evidence, guess: list[Word], finished: bool) -> None:
         self._decoder, self._vocabulary, self._pack = writer.decoder, writer.decoder.vocabulary, writer.pack
-        self._ways, self._units = writer.ways, writer.units
+        self._ways, self._units = writer.spoken.ways, writer.spoken.units
         self._phrase, self._evidence, self._guess = phrase, evidence, [word for word in guess if word.known]
         self._own = {word.text: [word.phones] for word in guess if word.own}
         self._frames = len(evidence.nothing) - 1
@@ -231,6 +212,3 @@ class _Search:
             placed.append(Word(said.text + marks, place.phones, start, end, said.state, punctuated=True))
             by, marks = place.start, ""
         return placed[::-1]
-
-
-_STUTTER = re.compile(rb"[,?!:;-][-.,?!:;']|\.[-.:;]|[?!;]\w|,[^\d]")

@@ -1,0 +1,33 @@
+"""How any written word is said, with its digits and hyphens, and which of the n-gram's units it stands for."""
+
+from functools import lru_cache
+
+from sylcap.errors import WordError
+from sylcap.language.guess import Guesser, parts_of
+from sylcap.language.ngram import UNKNOWN
+from sylcap.language.numbers import NUMBER, readings
+from sylcap.language.pack import Pack
+from sylcap.language.spelling import Phones
+
+_REMEMBERED = 2000
+
+
+class Spoken:
+    def __init__(self, pack: Pack) -> None:
+        self._pack, self._guesser = pack, Guesser(pack)
+        self.ways, self.units = lru_cache(_REMEMBERED)(self._ways), lru_cache(_REMEMBERED)(self._units)
+
+    def _units(self, word: str) -> list[int]:
+        said = NUMBER.sub(lambda found: f" {readings(found, self._guesser.lang, self._pack.symbols)[0]} ", word)
+        return [[*self._pack.lexicon.units_written(part), UNKNOWN][0] for part in parts_of(said)]
+
+    def _ways(self, word: str, guess: bool) -> list[Phones]:
+        """Without `guess`, only what is quick to find."""
+        if found := NUMBER.search(word):
+            start, end = word[: found.start()], word[found.end() :]
+            said = readings(found, self._guesser.lang, self._pack.symbols)
+            return [way for text in said for way in self.ways(f"{start} {text} {end}", guess)[:2]][:8]
+        try:
+            return self._guesser.guess(word, from_letters=guess)[:4]
+        except WordError:
+            return []
