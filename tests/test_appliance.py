@@ -15,8 +15,11 @@ import pytest
 from conftest import SAMPLE, SYLCAP, need, sylcap, until
 
 from sylcap import Captioner, Settings
+from sylcap.audio.files import Recording
 from sylcap.board import Board
+from sylcap.controls import Controls
 from sylcap.features import RATE
+from sylcap.live import caption_recording
 from sylcap.senses import Senses
 
 DEPLOY = Path(__file__).parents[1] / "deploy"
@@ -41,6 +44,14 @@ def test_speech_a_loud_sound_clipping_and_a_muted_microphone_are_told_apart(sent
     assert states(beep) == ["listening", "sound", "listening"]
     assert "too-loud" in states((30 * sentence).clip(-1, 1))
     assert states(np.zeros(4 * RATE, np.float32)) == ["listening", "muted", "listening"]
+
+
+def test_a_long_run_does_not_pile_up_python_objects(sentence):
+    blocks, counts = np.array_split(np.tile(sentence, 90)[:, None], 900), []
+    for event in caption_recording(Captioner(review="off"), Recording(RATE, iter(blocks)), Controls()):
+        if event.at > 121 + 120 * len(counts):
+            counts.append(sys.getallocatedblocks())
+    assert counts[1] - counts[0] < 1300  # with no collection it is twice that
 
 
 def test_low_power_is_shown_where_the_board_reports_it(tmp_path):

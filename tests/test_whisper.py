@@ -107,7 +107,7 @@ def test_words_at_a_line_break_are_neither_lost_nor_doubled(base, sentence):
     assert spoken(events) == " ".join([SENTENCE_TEXT] * 6)
 
 
-@pytest.mark.parametrize("name", ["Kalindra", "Çal Yndra"])
+@pytest.mark.parametrize("name", ["Kalindra", "Çal Yndra", "李明", "Kal!!" + "a" * 50])
 def test_the_wearers_words_survive(base, greeting, name):
     captioner = Captioner(review=BASE)
     captioner.set_words({name: "ku-lin-dru"})

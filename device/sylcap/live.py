@@ -1,5 +1,6 @@
 """Runs a captioner on a recording or a microphone, and tells the wearer whenever it cannot hear."""
 
+import gc
 import time
 from collections.abc import Iterator
 
@@ -16,6 +17,9 @@ from sylcap.shedding import Shedder
 
 _TICK_S = 0.2  # how often the controls are attended to while there is no audio
 _RETRY_S = 1.0
+# Python keeps thousands of freed tuples of each length until a full collection, which this loop would never trigger.
+# Over a day they come to 5 MiB.
+_COLLECT_EVERY_S = 120
 
 
 def caption_recording(captioner: Captioner, recording: Recording, controls: Controls) -> Iterator[Event]:
@@ -95,6 +99,8 @@ class _Loop:
     def feed(self, samples: np.ndarray) -> Iterator[Event]:
         before = self._captioner.seconds
         yield from self._captioner.feed(samples)
+        if before // _COLLECT_EVERY_S != self._captioner.seconds // _COLLECT_EVERY_S:
+            gc.collect()
         if status := self.senses.hear(samples, self._captioner.seconds - before):
             yield status
             yield from self._controls.attend(self._captioner)

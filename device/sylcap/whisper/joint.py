@@ -38,7 +38,7 @@ _DOUBT = 2.5  # if a word fits this much worse than the n-gram's, on average, th
 _OPEN_END = 8  # frames that may be left unexplained where speech goes on
 _AHEAD = 5  # tokens of the guess that are checked beyond the one that is needed
 _MARKS = b".,?!:;"
-_LONGEST_WORD = 40
+_LONGEST_WORD, _LONGEST_CONTEXT = 40, 64  # bytes, and tokens
 _STUTTER = re.compile(rb"[,?!:;-][-.,?!:;']|\.[-.:;]|[?!;]\w|,[^\d]")  # marks that cannot stand together
 
 
@@ -71,11 +71,14 @@ class Writer:
     def write(self, phrase: Phrase, sound: Floats, logp: Floats, guess: list[Word], finished: bool) -> list[Word]:
         """`guess` is the n-gram's words, which are given back if nothing better is found."""
         decoder, vocabulary = self.decoder, self.decoder.vocabulary
-        root = decoder.listen(sound).then(*vocabulary.encode("".join(f" {it.text}" for it in phrase.before).encode()))
+        before = vocabulary.encode("".join(f" {word.text}" for word in phrase.before).encode())
+        root = decoder.listen(sound).then(*before[-_LONGEST_CONTEXT:])
         try:
-            return _Search(self, phrase, Evidence(logp), guess, finished).run(root) or guess
+            words = _Search(self, phrase, Evidence(logp), guess, finished).run(root)
         finally:
             decoder.forget()
+        text = " ".join(word.text for word in words)
+        return words if words and all(word.text in text for word in guess if word.own) else guess
 
 
 class _Search:

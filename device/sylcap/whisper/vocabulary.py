@@ -24,13 +24,14 @@ class Vocabulary:
 
     def first_token(self, text: bytes) -> int | None:
         """The longest that `text` starts with. For all but rare words it is the one that Whisper would choose."""
-        return next(filter(None, (self._token_of.get(text[:end]) for end in range(len(text), 0, -1))), None)
+        starts = (text[:end] for end in range(len(text), 0, -1))
+        return next((self._token_of[start] for start in starts if start in self._token_of), None)
 
     def encode(self, text: bytes) -> list[int]:
         """Leaves out what no token can write."""
         tokens = []
         while text:
-            if token := self.first_token(text):
+            if (token := self.first_token(text)) is not None:
                 tokens.append(token)
-            text = text[len(self.piece[token]) if token else 1 :]
+            text = text[1 if token is None else len(self.piece[token]) :]
         return tokens
