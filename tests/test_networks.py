@@ -68,6 +68,7 @@ def test_the_reviews_export_equals_torch(whisper, mel, tmp_path):
         for rows in (4, 100, 1200):
             expected = review(torch.tensor(level_phrase(mel[:rows]))[None])[0]
             np.testing.assert_allclose(Review(tmp_path).score(mel[:rows]), expected, atol=tolerance)
+    assert Review(tmp_path).hear(mel[:100])[1].shape == (50, 32)
     restore(other := network("review", whisper), tmp_path / MODEL_FILE)
     torch.testing.assert_close(other.state_dict(), review.state_dict(), atol=0.005, rtol=0)
 

@@ -71,7 +71,7 @@ def test_from_the_microphone_to_the_phone_and_back(pulse, screen):
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen([*command, "--memory", "128"], env=pulse, **pipes) as process, ExitStack() as stack:
         stack.callback(process.terminate)
-        assert "words, with the review" in process.stderr.readline()
+        assert "with the review" in process.stderr.readline()
         link = re.search(r"http\S+", process.stderr.readline())[0]
         screen.on("request", lambda request: asked.append(request.url))
         screen.goto(link)

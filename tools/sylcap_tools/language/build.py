@@ -169,7 +169,10 @@ class Builder:
             model = from_ngrams(ngrams, [level.p for level in model.levels], unit_of, size)
         model = model.pruned(shape.megabytes * 1e6)
         known = [
-            Unit([*map(tokens_of_word, variants)], self._texts.written(word, self._listed[word]))
+            Unit(
+                [*map(tokens_of_word, variants)],
+                self._texts.written(word, self._listed[word] if self._listed else None),
+            )
             for word, variants in [*self._lexicon.items()][: shape.units]
         ]
         unknown.save(out / "unknown.ngram")

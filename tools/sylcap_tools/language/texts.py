@@ -63,9 +63,12 @@ class Texts:
             self._forms[form.lower()][form] += times
         return np.array([self.number(form) for form in forms], np.int32)[written]
 
-    def written(self, word: str, listed: set[str]) -> str:
-        """`word` in its usual letter case. `listed` holds the forms that a spelling dictionary gives for it."""
+    def written(self, word: str, listed: set[str] | None) -> str:
+        """`word` in its usual letter case. `listed` holds its forms in the spelling dictionary, if there is one."""
         forms = self._forms[word]
+        if listed is None and not forms:
+            return word
+        listed = listed or set()
         stem, apostrophe, ending = word.partition("'")
         capitals = Counter(
             {form: times for form, times in forms.items() if form != word and form.endswith(apostrophe + ending)}

@@ -31,6 +31,18 @@ class _Step(nn.Module):
         return self._step(mel, *memory)
 
 
+class _Hearing(nn.Module):
+    """A review whose second output is its encoder's, for Whisper's decoder to read."""
+
+    def __init__(self, review: ReviewNetwork) -> None:
+        super().__init__()
+        self.encoder, self.head = review.encoder, review.head
+
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
+        rows, earlier = self.encoder.rows(mel)
+        return self.head(self.encoder.frames(rows, earlier))[0], rows
+
+
 def export(network: nn.Module, path: Path, quantize: bool = True) -> None:
     """Writes `network` for any length of audio. A draft becomes one step of a stream, with its memory as inputs."""
     mel = torch.zeros(1, 8 * MELS_PER_FRAME, BANDS)
@@ -42,17 +54,9 @@ def export(network: nn.Module, path: Path, quantize: bool = True) -> None:
         metadata["lag"] = str(network.lag)
         memory = [torch.zeros(kept.shape, dtype=kept.dtype) for kept in network.step(mel, torch.tensor([0]))[1:]]
         network, arguments, shapes = _Step(network), (mel, memory), (length, [{}] * len(memory))
-    model = to_onnx(network, arguments, shapes, quantize)
-    if isinstance(network, ReviewNetwork):
-        metadata["whisper"] = network.whisper
-        expose_encoder(model)
-    save_model(model, path, metadata)
-
-
-def expose_encoder(model: onnx.ModelProto) -> None:
-    """Makes the encoder's output a review's second, for Whisper's decoder to read."""
-    (norm,) = [node for node in model.graph.node if "encoder.norm.weight" in node.input]
-    model.graph.output.append(onnx.helper.make_tensor_value_info(norm.output[0], onnx.TensorProto.FLOAT, None))
+    elif isinstance(network, ReviewNetwork):
+        metadata["whisper"], network = network.whisper, _Hearing(network)
+    save_model(to_onnx(network, arguments, shapes, quantize), path, metadata)
 
 
 def to_onnx(network: nn.Module, arguments: tuple, shapes: tuple, quantize: bool = True) -> onnx.ModelProto:

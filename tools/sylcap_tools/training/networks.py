@@ -201,9 +201,11 @@ class PhraseEncoder(Encoder):
             x = layer(x)
         return self.norm(x), earlier
 
-    def forward(self, mel: Tensor) -> Tensor:
-        rows, earlier = self.rows(mel)
+    def frames(self, rows: Tensor, earlier: Tensor) -> Tensor:
         return torch.cat([_pairs(rows), earlier], dim=2)
+
+    def forward(self, mel: Tensor) -> Tensor:
+        return self.frames(*self.rows(mel))
 
 
 class ReviewNetwork(nn.Module):
