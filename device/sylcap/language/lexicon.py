@@ -34,7 +34,7 @@ class Lexicon:
 
     @cached_property
     def _index(self) -> np.ndarray:
-        """Each unit's number under a hash of its letters, in order: a fifteenth of the memory of a dict."""
+        """Each unit's number under a hash of its letters, in order: eight bytes a unit, unlike a dict."""
         keys = (_hash(self.written(unit)) << 32 | unit for unit in range(self.size))
         return np.sort(np.fromiter(keys, np.int64, self.size))
 

@@ -43,7 +43,6 @@ def lexicon_arrays(units: Sequence[Unit], unigram_logp: Sequence[float]) -> dict
             ended += below[:here]
             longer += below[here:]
         ways = longer
-    letters = [unit.written.encode() for unit in units]
     inner = [number for number, unit in enumerate(units) if unit.variants and not starts_word(unit.variants[0][0])]
     return {
         "token": np.asarray(token),
@@ -53,9 +52,13 @@ def lexicon_arrays(units: Sequence[Unit], unigram_logp: Sequence[float]) -> dict
         "units": np.array([number for _, number, _ in ended], np.uint32),
         "unit_logp": np.array([logp for _, _, logp in ended], np.float32),
         "first_inner": np.array([min(inner, default=len(units))], np.uint32),
-        "letters": np.frombuffer(b"".join(letters), np.uint8),
-        "first_letter": _offsets([len(written) for written in letters]),
+        **letter_arrays([unit.written.encode() for unit in units]),
     }
+
+
+def letter_arrays(texts: Sequence[bytes]) -> dict[str, np.ndarray]:
+    """The texts end to end, and where each starts."""
+    return {"letters": np.frombuffer(b"".join(texts), np.uint8), "first_letter": _offsets([*map(len, texts)])}
 
 
 def _offsets(lengths: Sequence[int]) -> np.ndarray:

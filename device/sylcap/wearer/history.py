@@ -68,10 +68,9 @@ def read(days: float, complain: Callable[[str], None]) -> Iterator[Caption]:
             complain(str(error))
 
 
-def clear() -> int:
-    for path in (files := _files()):
+def clear() -> None:
+    for path in _files():
         path.unlink()
-    return len(files)
 
 
 class History:

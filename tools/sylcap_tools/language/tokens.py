@@ -10,6 +10,7 @@ from huggingface_hub import hf_hub_download
 
 from sylcap.errors import SylcapError
 from sylcap.language.arrays import save_arrays
+from sylcap.language.tree import letter_arrays
 from sylcap.whisper.vocabulary import END, SIZE
 
 _TOKENIZER = "openai/whisper-base"  # every multilingual size up to medium has the same one
@@ -47,7 +48,6 @@ def write_tokens(words: Iterable[str], language: str, path: Path) -> None:
     arrays = {
         "tokens": np.array(tokens, np.uint16),
         "language": np.array([language_token], np.uint16),
-        "letters": np.frombuffer(b"".join(pieces), np.uint8),
-        "first_letter": np.cumsum([0, *map(len, pieces)]).astype(np.uint32),
+        **letter_arrays(pieces),
     }
     save_arrays(path, arrays)
