@@ -13,7 +13,7 @@ from sylcap.search import Step
 
 _LEAST_CONFIDENCE = 0.3  # sounds less sure than this, on average, are not worth reading
 _ONSET = 6  # frames by which a word may outlast the spotting of its first and last phones
-_HARDLY_HEARD = 0.1  # on held-out speakers it marks one word in sixteen, and about half of those are wrong
+_HARDLY_HEARD = 0.1  # on held-out speakers, about half of the words that it marks are wrong
 _MISSED_PHONES = 4.0  # this much speech where the search found nothing is shown as unclear
 
 
