@@ -12,7 +12,7 @@ from sylcap.acoustics import CHUNK, Draft
 from sylcap.audio.convert import Converter, check_rate
 from sylcap.errors import DownloadError
 from sylcap.events import Caption
-from sylcap.features import BANDS, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
+from sylcap.features import BANDS, FRAME, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
 from sylcap.language.guess import Guesser
 from sylcap.language.own import OwnWords
 from sylcap.language.pack import Pack
@@ -24,7 +24,6 @@ from sylcap.settings import ReviewChoice, Settings, Units
 from sylcap.stopwatch import Stopwatch
 from sylcap.wording import Phrase
 
-_FRAME = MELS_PER_FRAME * HOP  # samples
 _END_PADDING = 6  # frames of silence after the last sample, so that the last phone is scored
 _LAST_PHONE_S = 0.08  # a phone is spotted about this long before it ends
 
@@ -110,7 +109,7 @@ class Captioner:
         check_rate(rate := rate or self._rate)
         events = []
         if not self._converter.is_empty:
-            *chunks, last = self._converter.flush(_END_PADDING * _FRAME)
+            *chunks, last = self._converter.flush(_END_PADDING * FRAME)
             events = [event for chunk in chunks for event in self._hear(chunk)] + self._hear(last, last=True)
         self._begin(self.seconds + gap_s, rate)
         return events
@@ -156,7 +155,7 @@ class Captioner:
             self.setup, self.rewriting, self.problem = replace(setup, whisper=None), False, str(error)
 
     def _begin(self, origin_s: float, rate: int) -> None:
-        self._converter = Converter(rate, CHUNK * _FRAME)
+        self._converter = Converter(rate, CHUNK * FRAME)
         self._origin_s, self._rate = origin_s, rate
         self._log_mel = LogMel()
         self._log_mel.feed(np.zeros(HOP, np.float32))  # from here on, each chunk gives a whole number of frames

@@ -74,7 +74,7 @@ class Controls:
             self.complain(captioner.problem)
             captioner.problem = None
         while self._complaints:
-            yield Notice(round(captioner.seconds, 3), "problem", self._complaints.popleft())
+            yield Notice(round(captioner.seconds, 3), "problem", captioner.pack.say(self._complaints.popleft()))
 
     def _load_words(self, words: WordList, captioner: Captioner) -> None:
         """The wearer's name is one of their words, whether they have added it or not."""

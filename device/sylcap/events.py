@@ -1,7 +1,8 @@
 """What a captioner tells its displays."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Literal
 
 NoticeKind = Literal[
@@ -53,6 +54,7 @@ class Status:
     low_power: bool
     units: str
     lang: str
+    say: Callable[[str], str] = field(default=str, compare=False)  # puts a label in that language
 
 
 Event = Caption | Notice | Status

@@ -1,5 +1,7 @@
 """Whisper's log-mel features, computed as audio arrives, and the level control that follows them."""
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
@@ -11,30 +13,33 @@ HOP = 160
 WINDOW = 400
 BANDS = 80
 MELS_PER_FRAME = 4  # the phone models score one frame for this many log-mel rows
-FRAME_S = MELS_PER_FRAME * HOP / RATE
+FRAME = MELS_PER_FRAME * HOP  # samples
+FRAME_S = FRAME / RATE
 
 # Levels are in bels: log10 of the power in the loudest mel band.
 SILENCE = -14.0  # what digital silence reads as
 QUIETEST_LEVEL = -5.0  # anything fainter is not amplified further
 _NOMINAL_LEVEL = 1.0  # where ordinary recordings sit, and so where Whisper is at its best
 _RANGE = 8.0  # Whisper ignores what lies this far below the peak
-_KNOCK_ROWS = 12
+KNOCK_ROWS = 12
+_WARP_BEND = 5600  # hertz; above this a warp fades, so that no band is left empty
 # What a peak has lost at each age, oldest first: 3 dB a second, then fast, so that a bang does not deafen for long.
-_FADE = np.interp(np.arange(300)[::-1], [0, 150, 300], [0, 0.45, 4]).astype(np.float32)
+FADE = np.interp(np.arange(300)[::-1], [0, 150, 300], [0, 0.45, 4]).astype(np.float32)
 
 
-def _mel_filters() -> Floats:
-    """Slaney's triangles: linear up to 1 kHz, logarithmic above, each of equal area."""
+def mel_filters(warp: float = 1.0) -> Floats:
+    """Slaney's triangles: linear up to 1 kHz, logarithmic above, each of equal area. `warp` raises the voice."""
     log_step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, BANDS + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * log_step))
-    hertz = np.fft.rfftfreq(WINDOW, 1 / RATE)
+    bend = _WARP_BEND * min(warp, 1)
+    hertz = np.interp(np.fft.rfftfreq(WINDOW, 1 / RATE), [0, bend / warp, RATE / 2], [0, bend, RATE / 2])
     triangles = [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
     return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
 
 
-_FILTERS = _mel_filters()
-_HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
+_FILTERS = mel_filters()
+HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
 class LogMel:
@@ -49,28 +54,29 @@ class LogMel:
         self._pending = pending[rows * HOP :]
         if not rows:
             return np.zeros((0, BANDS), np.float32)
-        spectrum = np.fft.rfft(sliding_window_view(pending, WINDOW)[::HOP] * _HANN)
+        spectrum = np.fft.rfft(sliding_window_view(pending, WINDOW)[::HOP] * HANN)
         return np.log10(np.maximum((spectrum.real**2 + spectrum.imag**2) @ _FILTERS, 10**SILENCE))
 
 
-def _scale(mel: Floats, level: Floats | float) -> Floats:
-    return (((mel - level).clip(-_RANGE, 1) + _NOMINAL_LEVEL + 4) / 4).astype(np.float32)
+def scale(relative: Any) -> Any:
+    """Model input, from log-mel rows less their level: an array of numpy's, or of torch's."""
+    return (relative.clip(-_RANGE, 1) + _NOMINAL_LEVEL + 4) / 4
 
 
 def level_phrase(mel: Floats) -> Floats:
     """Model input for a whole phrase, the same however loud the recording is. A knock does not set the level."""
-    loudest = np.sort(mel.max(axis=1))[-_KNOCK_ROWS:]
-    return _scale(mel, max(min(loudest[-1], loudest[0] + 1), QUIETEST_LEVEL))
+    loudest = np.sort(mel.max(axis=1))[-KNOCK_ROWS:]
+    return scale(mel - max(min(loudest[-1], loudest[0] + 1), QUIETEST_LEVEL))
 
 
 class Leveller:
     """Model input for a stream: follows the peak of the last few seconds, rising at once and falling slowly."""
 
     def __init__(self, level: float = QUIETEST_LEVEL) -> None:
-        self._peaks = np.full(len(_FADE) - 1, level, np.float32)
+        self._peaks = np.full(len(FADE) - 1, level, np.float32)
 
     def feed(self, mel: Floats) -> Floats:
         peaks = np.concatenate([self._peaks, mel.max(axis=1)])
         self._peaks = peaks[len(mel) :]
-        levels = (sliding_window_view(peaks, len(_FADE)) - _FADE).max(axis=1, initial=QUIETEST_LEVEL)
-        return _scale(mel, levels[:, None])
+        levels = (sliding_window_view(peaks, len(FADE)) - FADE).max(axis=1, initial=QUIETEST_LEVEL)
+        return scale(mel - levels[:, None])

@@ -10,6 +10,7 @@ import numpy as np
 from sylcap.features import Floats
 from sylcap.language.ngram import BOUNDARY
 from sylcap.language.pack import Pack, Weights
+from sylcap.mending import mend
 from sylcap.phones import BLANK, TOKEN_COUNT
 from sylcap.search import Search
 from sylcap.wording import Phrase, Word, mark_unclear, spell, unsure_words, write_line
@@ -59,9 +60,14 @@ def _is_finished(phrase: Phrase, scores: Floats, pace: Pace) -> bool:
     return phrase.last or bool((scores[-pace.still_speaking :, BLANK] >= _SPEECH).all())
 
 
+def _conclude(search: Search, phrase: Phrase, scores: Floats, pack: Pack, pace: Pace) -> Heard:
+    finished = _is_finished(phrase, scores, pace)
+    return Heard(scores, spell(mend(search.best(finished), phrase, finished, pack), pack), finished)
+
+
 def hear(phrase: Phrase, scores: Floats, pack: Pack, weights: Weights, pace: Pace) -> Heard:
     (search := Search(pack.lexicon, pack.model, weights, phrase.state, phrase.start, pack.own)).feed(scores)
-    return Heard(scores, spell(search.best(finished := _is_finished(phrase, scores, pace)), pack), finished)
+    return _conclude(search, phrase, scores, pack, pace)
 
 
 class Lines:
@@ -75,6 +81,7 @@ class Lines:
         self._state = pack.model.start
         self._before: tuple[Word, ...] = ()  # the last final words
         self._starts_sentence = True
+        self._sentence: tuple[int, ...] = ()  # its last final units
         self._shown: list[Word] = []
         self._pending: Pending | None = None
 
@@ -134,7 +141,7 @@ class Lines:
             last = self._before[-1] if self._before else None
             self._starts_sentence = not last or last.text[-1] in ".?!" or self._break(self._state, first - last.end) > 0
             if self._starts_sentence:
-                self._state = self._pack.model.start
+                self._state, self._sentence = self._pack.model.start, ()
             self._search = self._decode(self._pack.weights.draft)
         return self._search
 
@@ -152,13 +159,12 @@ class Lines:
     def _close(self, search: Search, review: Callable[[Phrase], Pending] | None, last: bool) -> Pending:
         scores = self._scores[: self._pace.longest + _MOST_OVER]
         whole = len(scores) == len(self._scores)
-        phrase = Phrase(self.start, scores, self._state, self._before, last and whole)
+        phrase = Phrase(self.start, scores, self._state, self._before, last and whole, self._sentence)
         if review:
             return review(phrase)
         if not whole:
             return lambda _: hear(phrase, scores, self._pack, self._pack.weights.draft, self._pace)
-        finished = _is_finished(phrase, scores, self._pace)
-        return lambda _: Heard(scores, spell(search.best(finished), self._pack), finished)
+        return lambda _: _conclude(search, phrase, scores, self._pack, self._pace)
 
     def _settle(self, heard: Heard) -> list[Line]:
         # The review's scores also start the next line, so speech that only the review heard is not lost.
@@ -177,6 +183,7 @@ class Lines:
         lines = [self._line(words, final=True)] if words or self._shown else []
         if words:
             self._state, self._before = words[-1].state, (*self._before, *words)[-_REMEMBERED:]
+            self._sentence = (*self._sentence, *(unit for word in words for unit in word.units))[-_REMEMBERED:]
         self._drop(cut - self.start)
         self._search, self._shown = None, []
         return lines

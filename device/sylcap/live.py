@@ -88,7 +88,7 @@ class _Loop:
         self._shedder = Shedder(captioner)
 
     def notice(self, kind: NoticeKind, message: str) -> Notice:
-        return Notice(round(self._captioner.seconds, 3), kind, message)
+        return Notice(round(self._captioner.seconds, 3), kind, self._captioner.pack.say(message))
 
     def idle(self, state: State) -> Iterator[Event]:
         yield (status := self.senses.status(state))

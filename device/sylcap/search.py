@@ -51,7 +51,7 @@ class Search:
         own: OwnWords | None = None,
     ) -> None:
         self._trees = [(1, lexicon, model.score), *([(-1, own, own.score)] if own else [])]
-        self._weights, self._frame = weights, frame
+        self._weights, self._frame, self._is_between_words = weights, frame, model.is_between_words
         self._beam: list[_Hypothesis] = [(0.0, (ROOT, state, BLANK), None, frame)]
 
     def feed(self, logp: Floats) -> None:
@@ -84,8 +84,9 @@ class Search:
                     found[key] = (total, key, steps, start)
                     floor = max(floor, total - beam)
                 children, children_end = first_child[node], first_child[node + 1]
+                skipped = 2  # the parity of the tokens that cannot come next
                 if node == ROOT:
-                    start = frame
+                    start, skipped = frame, 1 if self._is_between_words(state) else 2
                 for logp, token in options:
                     if (total := score + logp) < floor:
                         break
@@ -94,7 +95,7 @@ class Search:
                             found[key] = (total, key, steps, start)
                             floor = max(floor, total - beam)
                         continue
-                    if (child := find(token, children, children_end)) < 0:
+                    if token % 2 == skipped or (child := find(token, children, children_end)) < 0:
                         continue
                     # An unfinished unit is charged its best completion's unigram; finishing swaps that for the n-gram.
                     total += weights.unit_bonus if node == ROOT else -language * best_logp[node]

@@ -82,7 +82,9 @@ class Senses:
             self._power_read_at, self._low_power = time.monotonic(), self._board.is_low_on_power()
         captioner = self._captioner
         units, lang = units_of(captioner.setup.ngram), captioner.pack.folder.name
-        return Status(round(captioner.seconds, 3), state, round(level, 2), self._low_power, units, lang)
+        return Status(
+            round(captioner.seconds, 3), state, round(level, 2), self._low_power, units, lang, captioner.pack.say
+        )
 
     def notices(self, status: Status) -> Iterator[Notice]:
         """What in `status` is worth a line among the captions, unless it had one lately."""
@@ -90,4 +92,4 @@ class Senses:
             present = status.low_power if kind == "low-power" else status.state == kind
             if present and status.at > self._noticed_at.get(kind, -inf) + repeat_s:
                 self._noticed_at[kind] = status.at
-                yield Notice(status.at, kind, _MESSAGES[kind])
+                yield Notice(status.at, kind, status.say(_MESSAGES[kind]))

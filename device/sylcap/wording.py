@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from sylcap.features import Floats
+from sylcap.language.ngram import UNKNOWN
 from sylcap.language.pack import Pack
-from sylcap.phones import BLANK, PHONES, phone_of, starts_word
+from sylcap.phones import BLANK, PHONES, phone_of, starts_word, token_of
 from sylcap.search import Step
 
 _LEAST_CONFIDENCE = 0.3  # sounds less sure than this, on average, are not worth reading
@@ -27,6 +28,7 @@ class Word:
     known: bool = True  # false if it is respelled from its sounds
     own: bool = False  # one of the wearer's
     punctuated: bool = False  # it has its capitals and marks already
+    units: tuple[int, ...] = ()  # the word model's, if the search found it
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Phrase:
     state: Hashable
     before: tuple[Word, ...]  # the last final words
     last: bool  # no more audio will come
+    sentence: tuple[int, ...] = ()  # the last units of the sentence that it goes on with
 
     @property
     def end(self) -> int:
@@ -61,14 +64,31 @@ def spell(steps: list[Step], pack: Pack) -> list[Word]:
         tokens, text = lexicon.path(abs(step.node)), lexicon.written(abs(step.unit))
         # A syllable may run across words. Its frames are then shared out by the count of phones.
         edges = [0, *(index for index in range(1, len(tokens)) if starts_word(tokens[index]) and not text), len(tokens)]
+        if pack.linked and len(edges) > 2:  # or it is kept whole, and starts the next word
+            tokens, edges = (token_of(phone_of(tokens[0]), starts_word=True), *tokens[1:]), [0, len(tokens)]
         for first, last in pairwise(edges):
             start, end = (step.start + (step.end - step.start) * edge // len(tokens) for edge in (first, last))
             phones = tuple(map(phone_of, tokens[first:last]))
             if words and not starts_word(tokens[first]):
                 opening = words.pop()
                 phones, start = opening.phones + phones, opening.start
-            words.append(Word(text, phones, start, end, step.state, known=bool(text), own=step.unit < 0))
-    return [word if word.known else replace(word, text=_respell(word.phones, pack)) for word in words]
+            unit = step.unit if text and step.unit > 0 else UNKNOWN
+            words.append(Word(text, phones, start, end, step.state, bool(text), own=step.unit < 0, units=(unit,)))
+    words = [word if word.known else replace(word, text=_respell(word.phones, pack)) for word in words]
+    return _joined(words) if pack.joins else words
+
+
+def _joined(words: list[Word]) -> list[Word]:
+    joined: list[Word] = []
+    for word in words:
+        if joined and (joined[-1].text.endswith("'") or word.text.startswith("-")):
+            first = joined.pop()
+            text, phones, units = first.text + word.text, first.phones + word.phones, first.units + word.units
+            word = Word(
+                text, phones, first.start, word.end, word.state, first.known and word.known, word.own, units=units
+            )
+        joined.append(word)
+    return joined
 
 
 def _respell(phones: tuple[str, ...], pack: Pack) -> str:
@@ -85,7 +105,7 @@ def unsure_words(words: list[Word], logp: Floats, first: int) -> tuple[int, ...]
     heard, unsure, position = _pooled(logp), list[int](), 0
     for word in words:
         peaks = heard[max(0, word.start - first) : word.end - first].max(axis=0, initial=0)
-        length = len(word.text.split())
+        length = len(word.text.split(" "))
         if min((peaks[PHONES.index(phone)] for phone in word.phones), default=1) < _HARDLY_HEARD:
             unsure += range(position, position + length)
         position += length

@@ -19,7 +19,7 @@ def printable(text: str) -> str:
     """Keeps a file's or a device's name from steering the terminal."""
     if text.isprintable():
         return text
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+    return "".join(sign if sign.isprintable() or sign == "\N{NO-BREAK SPACE}" else ascii(sign)[1:-1] for sign in text)
 
 
 def marked(caption: Caption) -> str:

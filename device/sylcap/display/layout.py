@@ -53,7 +53,7 @@ class Layout:
 
     def label(self) -> str:
         status = self.status
-        return "" if not status else LABELS[status.state] + f" · {LOW_POWER}" * status.low_power
+        return "" if not status else status.say(LABELS[status.state]) + f" · {status.say(LOW_POWER)}" * status.low_power
 
     def alarming(self) -> bool:
         return bool(self.status and (self.status.state in DEAF or self.status.low_power))
@@ -62,7 +62,7 @@ class Layout:
 def wrap(text: str, fits: Callable[[str], bool]) -> list[str]:
     """Fills each row in turn, so that a new word never moves an earlier one. Only a word wider than a row is split."""
     rows: list[str] = []
-    for word in text.split():
+    for word in filter(None, text.split(" ")):  # a no-break space stays inside its word
         if rows and fits(longer := f"{rows[-1]} {word}"):
             rows[-1] = longer
             continue

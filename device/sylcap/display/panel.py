@@ -102,7 +102,7 @@ class Panel:
                 last, strip, rows = self._closing, self._picture.strip(), self._picture.rows()
                 status = self._picture.layout.status
             if time.monotonic() > self._heard_at + _STALLED_S:
-                strip = ("Stalled", True, strip[2])
+                strip = (status.say("Stalled") if status else "Stalled", True, strip[2])
             code = self._code() if not self._captioned or (status and status.state == "paused") else None
             if (frame := (strip, rows, code)) != drawn:
                 try:

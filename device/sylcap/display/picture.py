@@ -45,10 +45,9 @@ class Picture:
 
     def strip(self) -> tuple[str, bool, bool]:
         """Its label, whether it is an alarm, and whether power is low."""
-        status = self.layout.status
-        return (
-            (LABELS[status.state], self.layout.alarming(), status.low_power) if status else ("Starting", False, False)
-        )
+        if not (status := self.layout.status):
+            return "Starting", False, False
+        return status.say(LABELS[status.state]), self.layout.alarming(), status.low_power
 
     def _render_row(self, text: str) -> Image.Image:
         mask = Image.new("1" if self._mode == "1" else "L", (self._size[0], self._pitch + 2))

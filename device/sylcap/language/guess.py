@@ -24,17 +24,26 @@ _LEAST_LIKELY = 6.0  # nats below the best guess
 _Way = tuple[float, Phones]
 
 
-def parts_of(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower())
-
-
 class Guesser:
     def __init__(self, pack: Pack) -> None:
         self._pack, self.lang = pack, pack.folder.name
 
+    def parts(self, text: str) -> list[str]:
+        """The words in `text`, as the lexicon would have them."""
+        if not self._pack.joins:
+            return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower())
+        parts = []
+        for pieces in (re.findall(r"-?[^\W_]+'?", word) for word in text.lower().split()):
+            while pieces:
+                runs = ["".join(pieces[:length]) for length in range(len(pieces), 0, -1)]
+                known = next(filter(self._pack.lexicon.units_written, runs), None)
+                parts.append(known or pieces[0].strip("-'"))
+                pieces = pieces[len(runs) - runs.index(known) if known else 1 :]
+        return parts
+
     def guess(self, text: str, respelled: bool = False, from_letters: bool = True) -> list[Phones]:
         """The likeliest pronunciations, best first. `respelled` text may also be as Sylcap sounds words out."""
-        parts = parts_of(text)
+        parts = self.parts(text)
         ways: list[Phones] = []
         if respelled and not all(map(self._pack.lexicon.ways_to_say, parts)):
             with suppress(SylcapError):

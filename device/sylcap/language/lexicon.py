@@ -46,9 +46,19 @@ class Lexicon:
 
     def ways_to_say(self, word: str) -> list[tuple[int, ...]]:
         """The tokens of each pronunciation of `word`, the usual one first."""
+        return [*map(self.path, self.nodes_of(word))]
+
+    def nodes_of(self, word: str) -> list[int]:
         entries = [entry for unit in self.units_written(word) for entry in np.flatnonzero(np.equal(self.units, unit))]
         entries.sort(key=lambda entry: -self.unit_logp[entry])
-        return [self.path(bisect_right(self.first_unit, entry) - 1) for entry in entries]
+        return [bisect_right(self.first_unit, entry) - 1 for entry in entries]
+
+    def words_at(self, node: int) -> list[tuple[int, float]]:
+        """Those that can be said as the path to `node` is, each with the score of that way to say it."""
+        entries = slice(*self.first_unit[node : node + 2])
+        return [
+            pair for pair in zip(self.units[entries], self.unit_logp[entries], strict=True) if self.written(pair[0])
+        ]
 
     def path(self, node: int) -> tuple[int, ...]:
         """The tokens that lead from the root to `node`."""

@@ -20,6 +20,9 @@ class LanguageModel(Protocol):
 
     def score(self, state: Any, unit: int) -> tuple[float, Hashable]: ...
 
+    def is_between_words(self, state: Any) -> bool:
+        """Whether the next unit must start one."""
+
 
 class Ngram:
     """A back-off n-gram, stored as a trie whose nodes are numbered level by level; the unigram of unit `n` is node `n`.
@@ -52,6 +55,9 @@ class Ngram:
                 logp += self._backoff_values[self._backoff[context]]
         return logp + self._logp_values[self._logp[found or unit]], (*following, unit)
 
+    def is_between_words(self, state: Context) -> bool:
+        return False
+
 
 class OpenVocabulary:
     """Words, and syllables for whatever is not one.
@@ -65,6 +71,9 @@ class OpenVocabulary:
         self._words, self._syllables = words, syllables
         self._first_inner, self._unknown_cost = first_inner, unknown_cost
         self.start: tuple[Context, Context | None] = (words.start, None)
+
+    def is_between_words(self, state: tuple[Context, Context | None]) -> bool:
+        return state[1] is None
 
     def score(self, state: tuple[Context, Context | None], unit: int) -> tuple[float, tuple[Context, Context | None]]:
         words, run = state

@@ -10,7 +10,9 @@ from sylcap import config
 from sylcap.errors import ModelError
 from sylcap.features import Floats
 from sylcap.language.arrays import check_format, map_arrays
+from sylcap.language.grammar import GRAMMAR_FILE, Grammar
 from sylcap.language.lexicon import Lexicon
+from sylcap.language.messages import Messages
 from sylcap.language.ngram import LanguageModel, Ngram, OpenVocabulary
 from sylcap.language.own import OwnWords
 from sylcap.language.spelling import Spelling
@@ -49,6 +51,13 @@ class Description:
     unknown_cost: float
     search: dict[str, Passes]
     symbols: dict[str, str] = field(default_factory=dict)
+    endings: dict[str, str] = field(default_factory=dict)
+    linked: bool = False
+    joins: bool = False
+    spaced_marks: str = ""
+
+    def spelling(self) -> Spelling:
+        return Spelling(self.letters, self.onsets, self.endings)
 
 
 def units_of(name: str) -> str:
@@ -70,9 +79,9 @@ class Shelf:
         self.description = load_description(self.folder / PACK_FILE)
 
     def files(self, name: str) -> list[Path]:
-        """The lexicon, the n-gram and, for words, the n-gram of unknown words."""
-        unknown = ["unknown.ngram"] if units_of(name) == "words" else []
-        return [self.folder / file for file in (f"{name}.lexicon", f"{name}.ngram", *unknown)]
+        """The lexicon, the n-gram and, for words, the n-gram of unknown words and any grammar."""
+        more = ["unknown.ngram", *[GRAMMAR_FILE] * (self.folder / GRAMMAR_FILE).exists()] * (units_of(name) == "words")
+        return [self.folder / file for file in (f"{name}.lexicon", f"{name}.ngram", *more)]
 
 
 def load_description(path: Path) -> Description:
@@ -92,20 +101,23 @@ class Pack:
 
     def __init__(self, models: Path, lang: str, name: str) -> None:
         shelf = Shelf(models, lang)
-        description, (lexicon, ngram, *unknown) = shelf.description, shelf.files(name)
+        description, (lexicon, ngram, *more) = shelf.description, shelf.files(name)
         self.units, self.unclear, self.weights = units_of(name), description.unclear, description.search[name]
         self.folder, self.symbols = shelf.folder, description.symbols
-        self.spelling = Spelling(description.letters, description.onsets)
+        self.spelling = description.spelling()
+        self.linked, self.joins = description.linked, description.joins
+        self.spaced_marks, self.say = description.spaced_marks, Messages(shelf.folder)
         self.lexicon = Lexicon(map_arrays(lexicon))
         self.own: OwnWords | None = None
-        ngrams = [Ngram(path) for path in (ngram, *unknown)]
+        ngrams = [Ngram(path) for path in (ngram, *more[:1])]
         if self.lexicon.size != sum(part.size for part in ngrams):
             raise ModelError(f"{lexicon} and {ngram.name} were not built together; build the pack again")
         self.model: LanguageModel = (
             OpenVocabulary(ngrams[0], ngrams[1], self.lexicon.first_inner, description.unknown_cost)
-            if unknown
+            if more
             else ngrams[0]
         )
+        self.grammar = Grammar(more[1], ngrams[0].size) if len(more) > 1 else None
         self._foreign = np.full(TOKEN_COUNT, -np.inf, np.float32)
         self._foreign[[token_of(phone, first) for phone in self.spelling.phones for first in (False, True)]] = 0
 

@@ -15,10 +15,15 @@ _APART = "'"  # keeps letters from being read together: t h is "t'h", since "th"
 
 
 class Spelling:
-    def __init__(self, letters: dict[str, str], onsets: Iterable[str]) -> None:
-        """`letters` spells each phone, and some runs of phones. `onsets` may start a syllable. Spaces part phones."""
+    def __init__(self, letters: dict[str, str], onsets: Iterable[str], endings: dict[str, str] | None = None) -> None:
+        """`letters` spells each phone, and some runs of phones. `onsets` may start a syllable. Spaces part phones.
+
+        `endings` has other letters for a phone that ends a syllable.
+        """
+        self._endings = {tuple(phone.split()): spelling for phone, spelling in (endings or {}).items()}
         self._letters = {tuple(phones.split()): spelling for phones, spelling in letters.items()}
-        self._phones = {spelling: phones for phones, spelling in self._letters.items()}
+        spellings = [*self._letters.items(), *self._endings.items()]
+        self._phones = {spelling: phones for phones, spelling in reversed(spellings)}
         self._longest_first = re.compile("|".join(map(re.escape, sorted(self._phones, key=len, reverse=True))))
         self._onsets = [[[phone] for phone in onset.split()] for onset in onsets]
         self.phones = [phones[0] for phones in self._letters if len(phones) == 1]
@@ -41,8 +46,10 @@ class Spelling:
         text, done = "", 0
         while done < len(phones):
             end = next(end for end in range(len(phones), done, -1) if phones[done:end] in self._letters)
-            letters = self._letters[phones[done:end]]
-            text += letters if self._read(text + letters) == phones[:end] else _APART + letters
+            letters = self._endings.get(phones[done:]) or self._letters[phones[done:end]]
+            text += (
+                letters if self._read(text + letters) == self._read(text) + self._read(letters) else _APART + letters
+            )
             done = end
         return text
 

@@ -48,7 +48,7 @@ class Page:
 
     def watch(self, run: str, count: int) -> Generator[Message, None, None]:
         """The changes for a viewer who has the first `count` lines of `run`. A slow one skips drafts, never lines."""
-        viewer, version, count = object(), -1, count if run == self._run else 0
+        viewer, version, count, folder = object(), -1, count if run == self._run else 0, None
         with self._changed:
             self._viewers = [*self._viewers, viewer][-_MOST_VIEWERS:]
         try:
@@ -58,6 +58,8 @@ class Page:
                     if self._version == version or viewer not in self._viewers:
                         return
                     message, version, count = self._message(count), self._version, self._layout.count
+                if folder != (pack := self._captioner.pack).folder:
+                    message["language"], folder = {"lang": pack.folder.name, "table": pack.say.table}, pack.folder
                 yield message
         finally:
             with self._changed:
@@ -68,7 +70,7 @@ class Page:
         layout = self._layout
         new = max(0, layout.count - count)
         lines = [*map(vars, islice(reversed(layout.settled), new))][::-1]
-        status = layout.status and vars(layout.status) | {"label": layout.label(), "alarming": layout.alarming()}
+        status = layout.status and {key: value for key, value in vars(layout.status).items() if key != "say"}
         missed = bool(count) and new > len(lines)
         return {
             "run": self._run,
@@ -76,8 +78,11 @@ class Page:
             "missed": missed,
             "lines": lines,
             "open": layout.open,
-            "status": status,
+            "status": status and status | {"label": layout.label(), "alarming": layout.alarming()},
         }
+
+    def say(self, english: str) -> str:
+        return self._captioner.pack.say(english)
 
     def choices(self) -> Message:
         settings = self._captioner.settings

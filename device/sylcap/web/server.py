@@ -101,14 +101,14 @@ class _Handler(BaseHTTPRequestHandler):
                 raise ValueError(f"a request has at most {_LONGEST_BODY} bytes")
             self._reply(HTTPStatus.OK, self.server.page.act(self.path[1:], json.loads(self.rfile.read(length))))
         except (ValueError, RecursionError, SylcapError, OSError) as error:
-            self._reply(HTTPStatus.BAD_REQUEST, {"error": str(error)})
+            self._reply(HTTPStatus.BAD_REQUEST, {"error": self.server.page.say(str(error))})
 
     def _refused(self, needs_secret: bool) -> bool:
         access, headers = self.server.access, cast(dict[str, str], self.headers)
         if not access.is_own_page(headers):
             self._reply(HTTPStatus.FORBIDDEN, {"error": "open the page at the address that Sylcap printed"})
         elif needs_secret and not access.admits(headers):
-            self._reply(HTTPStatus.UNAUTHORIZED, {"error": "scan the QR code again"})
+            self._reply(HTTPStatus.UNAUTHORIZED, {"error": self.server.page.say("scan the QR code again")})
         else:
             return False
         return True

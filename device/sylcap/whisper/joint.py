@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sylcap.config import plain
 from sylcap.features import Floats
 from sylcap.language.ngram import UNKNOWN
 from sylcap.language.pack import Pack
@@ -71,7 +72,7 @@ class Writer:
     def write(self, phrase: Phrase, sound: Floats, logp: Floats, guess: list[Word], finished: bool) -> list[Word]:
         """`guess` is the n-gram's words, which are given back if nothing better is found."""
         decoder, vocabulary = self.decoder, self.decoder.vocabulary
-        before = vocabulary.encode("".join(f" {word.text}" for word in phrase.before).encode())
+        before = vocabulary.encode("".join(f" {plain(word.text)}" for word in phrase.before).encode())
         root = decoder.listen(sound).then(*before[-_LONGEST_CONTEXT:])
         try:
             words = _Search(self, phrase, Evidence(logp), guess, finished).run(root)
@@ -212,6 +213,9 @@ class _Search:
                 continue
             place = self._evidence.place(said.before, said.ways, by)
             start, end = self._phrase.start + place.start, self._phrase.start + place.end
-            placed.append(Word(said.text + marks, place.phones, start, end, said.state, punctuated=True))
+            text = said.text + marks
+            if spaced := re.escape(self._pack.spaced_marks):
+                text = re.sub(rf" ?([{spaced}]+)$", "\N{NO-BREAK SPACE}\\1", text)
+            placed.append(Word(text, place.phones, start, end, said.state, punctuated=True))
             by, marks = place.start, ""
         return placed[::-1]

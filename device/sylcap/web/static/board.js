@@ -1,5 +1,7 @@
 // Talks to the board, and says when it cannot.
 
+import { say } from "./messages.js";
+
 const SILENCE_MS = 4000; // the board sends a status several times a second, in a pause too
 const RETRY_MS = 1000;
 
@@ -9,7 +11,7 @@ const headers = () => ({ "X-Sylcap": encodeURIComponent(location.hash.slice(1)) 
 export async function ask(path, body) {
   const sending = body && { method: "POST", body: JSON.stringify(body) };
   const response = await fetch(path, { headers: headers(), ...sending }).catch(() => {
-    throw new Error("Sylcap cannot be reached");
+    throw new Error(say("Sylcap cannot be reached"));
   });
   const answer = await response.json();
   if (!response.ok) throw new Error(answer.error);

@@ -1,5 +1,6 @@
 import { keepAwake } from "./awake.js";
 import { ask, follow } from "./board.js";
+import { say, setLanguage } from "./messages.js";
 
 const SIZES_REM = [1.25, 1.5, 2, 2.5, 3.25, 4, 5];
 const MOST_SHOWN = 1500; // older lines leave the screen, but stay in the saved transcript
@@ -33,9 +34,17 @@ function reflow() {
   if (following) scrollToNewest();
 }
 
+// It is stored, so that the page can say in that language that it is cut off.
+function keepLanguage(language) {
+  setLanguage(language);
+  showChoices();
+  queueMicrotask(() => localStorage.setItem("language", JSON.stringify(language))); // blocked storage throws
+}
+
 function showMessage(message, restarted) {
+  if (message.language) keepLanguage(message.language);
   if (restarted || message.missed) {
-    addLine({ text: restarted ? "[Sylcap has restarted]" : "[some lines were missed]", notice: true });
+    addLine({ text: `[${restarted ? say("Sylcap has restarted") : say("some lines were missed")}]`, notice: true });
   }
   message.lines.forEach(addLine);
   if (restarted || message.lines.length || $("open").textContent !== message.open) {
@@ -62,14 +71,14 @@ function showStatus(next) {
   $("status").classList.toggle("alarming", next.alarming);
   setText($("label"), next.label);
   setText($("alarm"), next.alarming ? next.label : "");
-  setText($("pause"), next.state === "paused" ? "Resume" : "Pause");
+  setText($("pause"), next.state === "paused" ? say("Resume") : say("Pause"));
   $("pause").disabled = next.state === "cut-off";
   $("level").setAttribute("aria-valuenow", Math.round(100 * next.level));
   $("level").firstChild.style.transform = `scaleX(${next.level})`;
 }
 
 function showCutOff(refused) {
-  const label = refused ? "No access: scan the QR code" : "Cut off: reconnecting";
+  const label = refused ? say("No access: scan the QR code") : say("Cut off: reconnecting");
   showStatus({ state: "cut-off", label, alarming: true, level: 0 });
 }
 
@@ -119,16 +128,26 @@ $("reply-clear").onclick = () => {
   $("reply-text").focus();
 };
 
-$("more-open").onclick = async () => {
+$("more-open").onclick = () => {
   answer("");
   $("more").showModal();
+  showChoices();
+};
+
+// Each language is named in itself, so that anyone can find their own.
+function title(value) {
+  if (value in UNITS) return say(UNITS[value]);
+  if (!/^[a-z]{2,3}$/.test(value)) return value;
+  return new Intl.DisplayNames([value], { type: "language" }).of(value).replace(/./, (first) => first.toUpperCase());
+}
+
+async function showChoices() {
+  if (!$("more").open) return;
   const choices = await ask("choices").catch(complain);
-  const languages = new Intl.DisplayNames(["en"], { type: "language" });
-  const title = (value) => UNITS[value] ?? (/^[a-z]{2,3}$/.test(value) ? languages.of(value) : value);
   for (const [choice, values] of Object.entries(choices ?? {})) {
     $(choice).replaceChildren(...values.map((value) => new Option(title(value), value, false, value === status?.[choice])));
   }
-};
+}
 
 for (const choice of ["units", "lang"]) {
   $(choice).onchange = ({ target }) => ask(choice, { value: target.value }).catch(complain);
@@ -137,7 +156,7 @@ for (const choice of ["units", "lang"]) {
 $("add").onsubmit = (event) => {
   event.preventDefault();
   ask("words", { name: $("name").value, sounds_like: $("sounds-like").value }).then(({ name, said }) => {
-    answer(`Added ${name}, said as ${said}`);
+    answer(say("Added {}, said as {}", name, said));
     $("add").reset();
   }, complain);
 };
@@ -152,4 +171,6 @@ $("save").onclick = () => {
 
 follow(showMessage, showCutOff);
 keepAwake($("awake"));
-setLook(JSON.parse(localStorage.getItem("look"))); // last, since a browser that blocks storage throws here
+// These come last, since a browser that blocks storage throws here.
+setLook(JSON.parse(localStorage.getItem("look")));
+setLanguage(JSON.parse(localStorage.getItem("language")) ?? { table: {} });
