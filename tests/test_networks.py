@@ -66,7 +66,7 @@ def test_the_reviews_export_equals_torch(whisper, mel, tmp_path):
     for quantize, tolerance in ((False, 1e-3), (True, 0.15)):
         export(review, tmp_path / MODEL_FILE, quantize)
         for rows in (4, 100, 1200):
-            expected = review(torch.tensor(level_phrase(mel[:rows]))[None])[0]
+            expected = review(torch.tensor(level_phrase(mel[:rows]))[None])[0][0]
             np.testing.assert_allclose(Review(tmp_path).score(mel[:rows]), expected, atol=tolerance)
     assert Review(tmp_path).hear(mel[:100])[1].shape == (50, 32)
     restore(other := network("review", whisper), tmp_path / MODEL_FILE)

@@ -29,7 +29,12 @@ _Adder = Callable[[str, Callable[[argparse.Namespace], None], str], argparse.Arg
 
 
 def _add_training(add: _Adder) -> None:
-    scenes = add("scenes", jobs.run_scenes, "stage speech corpora in rooms and noise, ready for training")
+    speak = add("speak", jobs.run_speak, "make a corpus of synthetic speech")
+    speak.add_argument("texts", type=Path, nargs="+", metavar="TEXT", help="one sentence a line")
+    speak.add_argument("--voice", required=True, help="one of SVOX Pico's, such as fr-FR")
+    speak.add_argument("--sentences", type=_count, default=5000, metavar="N", help="default: 5000")
+    speak.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
+    scenes = add("scenes", jobs.run_scenes, "prepare speech corpora, noise and rooms for training")
     train = add("train", jobs.run_train, "train a phone model, or go on from its last checkpoint")
     export = add("export", jobs.run_export, "write a trained phone model as int8 ONNX")
     pack = add("pack", jobs.run_pack, "build a language pack from text")
@@ -44,6 +49,7 @@ def _add_training(add: _Adder) -> None:
         command.add_argument("--out", type=Path, help="the folder to write to (default: the recipe's)")
     scenes.add_argument("--data", type=Path, required=True, help="the folder that holds the recipe's corpora")
     scenes.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes to use (default: one per core)")
+    scenes.add_argument("--transcribe", metavar="WHISPER", help="label speech with no text, as by openai/whisper-small")
     train.add_argument("--from-shipped", action="store_true", help="with no checkpoint, start from the recipe's model")
     export.add_argument("--check", action="store_true", help="print held-out phone errors in float and in int8")
     pack.add_argument("--text", type=Path, required=True, help="the folder that holds the recipe's text files")
@@ -92,12 +98,31 @@ def _add_fitting(add: _Adder) -> None:
 
 def _add_measuring(add: _Adder) -> None:
     score = add("score", jobs.run_score, "measure phone, syllable and word errors, with intervals")
-    add_model_options(score)
-    score.add_argument("--minutes", type=_amount, help="the most audio to use (default: all)")
+    causes = add("causes", jobs.run_causes, "sort word errors by cause")
+    for command in (score, causes):
+        add_model_options(command)
+        command.add_argument("--minutes", type=_amount, help="the most audio to use (default: all)")
+    score.add_argument(
+        "--forgive", action="store_true", help="also count word errors without homonyms and unknown words"
+    )
+    homophones = add(
+        "homophones", jobs.run_homophones, "measure how the n-gram and the grammar pass pick among homophones"
+    )
+    homophones.add_argument(
+        "text", type=Path, help="one sentence a line; or the folder of the pack's texts, for those held out"
+    )
+    homophones.add_argument(
+        "--words", type=_count, default=20_000, metavar="N", help="the most to use (default: 20000)"
+    )
+    homophones.add_argument("--lang", default="fr", help="default: fr")
+    homophones.add_argument("--models", type=Path, default=PACKAGED_MODELS, metavar="DIR", help="where the pack is")
     bench = add("bench", jobs.run_bench, "measure accuracy, delay, CPU and memory beside other captioners")
     engines = ["sylcap", "pocketsphinx"]
     more = [f"{engine}-{name}" for name in WHISPERS for engine in ("sylcap", "faster")]
-    bench.add_argument("--engines", nargs="+", choices=engines + more, default=engines, help="default: the first two")
+    bench.add_argument(
+        "--engines", nargs="+", choices=engines + more, help="default: the first two, or for French the first"
+    )
+    bench.add_argument("--lang", default="en", help="the corpus's language (default: en)")
     bench.add_argument("--minutes", type=float, default=10, help="the most audio to use (default: 10)")
     bench.add_argument("--real-time", action="store_true", help="pace the audio, and take delays from the wall clock")
     bench.add_argument("--other", metavar="COMMAND", help="another `sylcap` to measure too, such as an emulated one")
@@ -113,7 +138,7 @@ def _add_measuring(add: _Adder) -> None:
     soak.add_argument("--displays", action="store_true", help="with the page being read and a panel drawn")
     for command in (bench, page, soak):
         command.add_argument("--options", default="", help="flags for `sylcap caption`, as in --options='--review off'")
-    for command in (score, bench, page, names, soak):
+    for command in (score, causes, bench, page, names, soak):
         command.add_argument("corpus", type=Path, help=_CORPUS)
     for command in (score, bench):
         command.add_argument("--json", action="store_true", help="print JSON instead of a table")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sylcap.cli import with_flags
+from sylcap.errors import SylcapError
 from sylcap.settings import Settings
 
 if TYPE_CHECKING:
@@ -18,10 +19,24 @@ if TYPE_CHECKING:
 
 
 def run_scenes(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.training.labels import pronounce_tapes
     from sylcap_tools.training.recipes import load_recipe
-    from sylcap_tools.training.scenes import stage_scenes
+    from sylcap_tools.training.rooms import simulate_rooms
+    from sylcap_tools.training.tapes import load_tapes, record_tapes
+    from sylcap_tools.training.transcribe import transcribe_tapes
 
-    stage_scenes(load_recipe(arguments.recipe), arguments.data, arguments.work, max(1, arguments.jobs))
+    if not (plan := load_recipe(arguments.recipe).scenes):
+        raise SylcapError("scenes are made from the review's recipe; the draft learns from the same ones")
+    record_tapes(plan, arguments.data, arguments.work, max(1, arguments.jobs))
+    simulate_rooms(plan.rooms, plan.seed, arguments.work)
+    transcribe_tapes(plan, load_tapes(arguments.work), arguments.transcribe)
+    pronounce_tapes(plan, arguments.data, arguments.work)
+
+
+def run_speak(arguments: argparse.Namespace) -> None:
+    from sylcap_tools.training.speak import speak
+
+    speak(arguments.texts, arguments.voice, arguments.sentences, arguments.out)
 
 
 def run_train(arguments: argparse.Namespace) -> None:
@@ -34,14 +49,15 @@ def run_export(arguments: argparse.Namespace) -> None:
     from sylcap.acoustics import MODEL_FILE
     from sylcap_tools.training.evaluate import compare_export
     from sylcap_tools.training.export import export
-    from sylcap_tools.training.scenes import load_scenes
-    from sylcap_tools.training.train import load_trained
+    from sylcap_tools.training.recipes import load_recipe
+    from sylcap_tools.training.train import load_trained, set_stage
 
     network, folder = load_trained(arguments.recipe, arguments.work), arguments.out or arguments.recipe.parent
     export(network, folder / MODEL_FILE)
     print(f"wrote {folder / MODEL_FILE}", file=sys.stderr)
     if arguments.check:
-        print(json.dumps(compare_export(network, folder, load_scenes(arguments.work, "held-out")), indent=2))
+        script, stage = set_stage(load_recipe(arguments.recipe), arguments.work)
+        print(json.dumps(compare_export(network, folder, script, stage), indent=2))
 
 
 def run_graphs(arguments: argparse.Namespace) -> None:
@@ -59,9 +75,12 @@ def run_pack(arguments: argparse.Namespace) -> None:
 
 def run_bench(arguments: argparse.Namespace) -> None:
     from sylcap_tools.bench.run import bench, format_table
+    from sylcap_tools.bench.stream import SPHINX_LANGUAGE
 
+    lang = arguments.lang.lower()
+    engines = arguments.engines or ["sylcap", *["pocketsphinx"] * (lang == SPHINX_LANGUAGE)]
     figures = bench(
-        arguments.corpus, arguments.engines, arguments.options, arguments.minutes, arguments.real_time, arguments.other
+        arguments.corpus, engines, arguments.options, arguments.minutes, arguments.real_time, arguments.other, lang
     )
     print(json.dumps(figures, indent=2) if arguments.json else format_table(figures))
 
@@ -98,13 +117,13 @@ def run_score(arguments: argparse.Namespace) -> None:
 
     captioner = Captioner(with_flags(Settings(), arguments))
     clips = sample_clips(read_corpus(arguments.corpus), arguments.minutes)
-    rates = Scorer(clips, captioner.settings.lang.lower()).score(captioner)
+    rates = Scorer(clips, captioner.settings.lang.lower()).score(captioner, arguments.forgive)
     if arguments.json:
         figures = {kind: asdict(rate) for kind, rate in rates.items()}
         print(json.dumps({"setup": str(captioner.setup), "clips": len(clips), **figures}, indent=2))
     else:
         print(f"{len(clips)} clips; {captioner.setup}. Errors in percent, with 95% intervals:")
-        _write(f"{kind:<10} {rate} of {rate.of:,}" for kind, rate in rates.items())
+        _write(f"{kind:<{max(map(len, rates)) + 1}} {rate} of {rate.of:,}" for kind, rate in rates.items())
 
 
 @contextmanager
@@ -134,6 +153,31 @@ def run_fit(arguments: argparse.Namespace) -> None:
     check(arguments.models, memory, arguments.out)
     with _workshop(arguments) as workshop:
         print(json.dumps(fit(workshop, memory, arguments.units, arguments.out), indent=2))
+
+
+def run_causes(arguments: argparse.Namespace) -> None:
+    from sylcap import Captioner
+    from sylcap_tools.bench.causes import sort_errors
+    from sylcap_tools.bench.errors import sample_clips
+    from sylcap_tools.corpora import read_corpus
+
+    captioner = Captioner(with_flags(Settings(review="phonetic"), arguments))
+    print(json.dumps(sort_errors(captioner, sample_clips(read_corpus(arguments.corpus), arguments.minutes)), indent=2))
+
+
+def run_homophones(arguments: argparse.Namespace) -> None:
+    from sylcap import config
+    from sylcap.language.pack import Pack
+    from sylcap_tools.grammar.homophones import expand, experiment, held_out_lines
+    from sylcap_tools.language.files import read_lines
+    from sylcap_tools.language.pronounce import pronouncer
+    from sylcap_tools.language.recipes import PackRecipe
+
+    pack, lines = Pack(arguments.models, arguments.lang, "words"), read_lines(arguments.text)
+    if arguments.text.is_dir():
+        lines = iter(held_out_lines(config.load(PackRecipe, pack.folder / "recipe.yaml"), arguments.text, testing=True))
+    sentences = expand(lines, pronouncer(arguments.lang.lower()), pack.lexicon, arguments.words)
+    print(json.dumps(experiment(pack, sentences), indent=2))
 
 
 def run_compare(arguments: argparse.Namespace) -> None:

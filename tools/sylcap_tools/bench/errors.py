@@ -17,6 +17,7 @@ from sylcap.errors import SylcapError
 from sylcap.features import Floats
 from sylcap.language.pack import units_of
 from sylcap.phones import token_of
+from sylcap_tools.bench.forgiving import Forgiver
 from sylcap_tools.corpora import Clip
 from sylcap_tools.language.inventory import ACROSS_WORDS
 from sylcap_tools.language.pronounce import closest_saying, pronouncer
@@ -45,8 +46,16 @@ def bootstrap(counts: np.ndarray) -> Rate:
     return Rate(float(100 * errors / max(1, length)), float(100 * low), float(100 * high), int(length))
 
 
-def fold(phones: Iterable[str]) -> list[str]:
-    return ["ʌ" if phone == "ə" else phone for phone in phones]  # most dictionaries part these by stress alone
+def fold(phones: Iterable[str], lang: str) -> list[str]:
+    alike = pronouncer(lang).alike
+    return [alike.get(phone, phone) for phone in phones]
+
+
+def normaliser(lang: str) -> Callable[[str], str]:
+    """What makes two ways to write the same words equal."""
+    if lang == "en":
+        return EnglishTextNormalizer()
+    return lambda text: " ".join(pronouncer(lang).words(text)).lower().replace("-", " ")
 
 
 def sample_clips(clips: list[Clip], minutes: float | None) -> list[Clip]:
@@ -70,23 +79,23 @@ class Scorer:
     """Streams each clip through a captioner on its own."""
 
     def __init__(self, clips: list[Clip], language: str) -> None:
-        self.clips, speaker = clips, pronouncer(language)
+        self.clips, self._lang, speaker = clips, language, pronouncer(language)
         sentences = [[word.lower() for word in speaker.words(clip.text)] for clip in clips]
         lexicon = speaker.pronounce(chain(*sentences))
-        self._sayings = [[[*map(fold, lexicon[word])] for word in words if word in lexicon] for words in sentences]
-        self._normalise: Callable[[str], str] = (
-            EnglishTextNormalizer() if language == "en" else lambda text: " ".join(speaker.words(text)).lower()
-        )
+        folded = {word: [fold(way, language) for way in ways] for word, ways in lexicon.items()}
+        self._sayings = [[folded[word] for word in words if word in folded] for words in sentences]
+        self._normalise = normaliser(language)
 
     def transcribe(self, captioner: Captioner) -> list[list[Caption]]:
         """Each clip's final lines."""
         clips = tqdm(self.clips, "scoring", unit=" clips", leave=False)
         return [[event for event in captioner.feed(clip.load()) + captioner.flush() if event.final] for clip in clips]
 
-    def score(self, captioner: Captioner) -> dict[str, Rate]:
-        counts = []
+    def score(self, captioner: Captioner, forgiving: bool = False) -> dict[str, Rate]:
+        """`forgiving` adds the word errors that are left without homonyms, and then without unknown words too."""
+        counts, forgiver = [], Forgiver(captioner.pack.lexicon, lambda way: fold(way, self._lang))
         for clip, words, finals in zip(self.clips, self._sayings, self.transcribe(captioner), strict=True):
-            heard = fold(phone for event in finals for phone in event.phones)
+            heard = fold((phone for event in finals for phone in event.phones), self._lang)
             said = closest_saying(words, heard)
             pairs: list[Sequence[Sequence[Hashable]]] = [
                 (said, heard),
@@ -94,7 +103,10 @@ class Scorer:
                 [self._normalise(text).split() for text in (clip.text, " ".join(event.text for event in finals))],
             ]
             counts.append([(Levenshtein.distance(*pair), len(pair[0])) for pair in pairs])
-        kinds = ["phones", "syllables", "words"][: 3 if units_of(captioner.setup.ngram) == "words" else 2]
+            counts[-1] += forgiver.count(*pairs[-1]) if forgiving else []  # type: ignore[arg-type]
+        kinds = ["phones", "syllables"]
+        if units_of(captioner.setup.ngram) == "words":
+            kinds += ["words", *["words but homonyms", "words but homonyms and unknown"] * forgiving]
         return {kind: bootstrap(np.array(counts)[:, index]) for index, kind in enumerate(kinds)}
 
 

@@ -20,7 +20,7 @@ from sylcap.features import RATE
 from sylcap.settings import WHISPERS
 from sylcap.whisper.installed import folder_of
 from sylcap_tools.bench.score import Event, Figures, score
-from sylcap_tools.bench.stream import Stream, join_clips
+from sylcap_tools.bench.stream import SPHINX_LANGUAGE, Stream, join_clips
 from sylcap_tools.corpora import read_corpus
 
 _PACED_BLOCK_S, _BLOCK_S = 0.02, 1.0
@@ -51,11 +51,13 @@ def apart(home: str, options: Sequence[str]) -> dict[str, str]:
 
 
 def bench(
-    corpus: Path, engines: list[str], options: str, minutes: float, real_time: bool, other: str | None
+    corpus: Path, engines: list[str], options: str, minutes: float, real_time: bool, other: str | None, lang: str
 ) -> dict[str, Figures]:
     """`other` is the command of another `sylcap`, such as one in an emulator."""
-    caption = ["caption", "-", *shlex.split(options), "--format", "jsonl"]
-    stream, figures = join_clips(read_corpus(corpus), 60 * minutes), {}
+    caption = ["caption", "-", "--lang", lang, *shlex.split(options), "--format", "jsonl"]
+    if "pocketsphinx" in engines and lang != SPHINX_LANGUAGE:
+        raise SylcapError(f"PocketSphinx has no model of {lang!r}; name the others with --engines")
+    stream, figures = join_clips(read_corpus(corpus), 60 * minutes, lang), {}
     for name in engines + ["other"] * bool(other):
         with tempfile.TemporaryDirectory() as home:
             command = [sys.executable, "-m", "sylcap", *caption]
@@ -65,7 +67,12 @@ def bench(
                 command[2:] = ["sylcap_tools.bench.peer"]
             elif name.startswith("faster-"):
                 model = _for_faster_whisper(name.removeprefix("faster-"), home)
-                command[2:] = ["sylcap_tools.bench.whisper_peer", model, *(str(it.end) for it in stream.utterances)]
+                command[2:] = [
+                    "sylcap_tools.bench.whisper_peer",
+                    model,
+                    lang,
+                    *(str(it.end) for it in stream.utterances),
+                ]
             elif name != "sylcap":
                 command += ["--review", name.removeprefix("sylcap-")]
             figures[name] = _measure(name, command, stream, real_time, home)
@@ -125,7 +132,7 @@ def _measure(name: str, command: list[str], stream: Stream, real_time: bool, hom
         "peak_mb": peak_kb / 1024,
         "seconds": stream.seconds,
     }
-    return score(stream.utterances, events) | cost
+    return score(stream.utterances, events, stream.lang) | cost
 
 
 def format_table(figures: dict[str, Figures]) -> str:

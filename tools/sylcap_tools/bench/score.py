@@ -6,27 +6,29 @@ from typing import Any
 import jiwer
 import numpy as np
 from rapidfuzz.distance import Levenshtein
-from whisper_normalizer.english import EnglishTextNormalizer
 
-from sylcap_tools.bench.errors import fold
-from sylcap_tools.bench.stream import LANGUAGE, Utterance, spoken_words
+from sylcap_tools.bench.errors import fold, normaliser
+from sylcap_tools.bench.stream import Utterance, spoken_words
 from sylcap_tools.language.pronounce import closest_saying, pronouncer
 
 Event = dict[str, Any]
 Figures = dict[str, float | None]
 
 
-def score(utterances: list[Utterance], events: list[Event]) -> Figures:
+def score(utterances: list[Utterance], events: list[Event], lang: str = "en") -> Figures:
     """Errors are in percent. A delay runs from a word's end to an event's `at` and counts right words only."""
     lines = [list(line) for _, line in groupby(events, lambda event: event["line"])]
     finals = [line[-1] for line in lines]
-    normalise = EnglishTextNormalizer()
+    normalise = normaliser(lang)
     said, shown = (
         " ".join(map(normalise, texts)) for texts in ([u.text for u in utterances], [e["text"] for e in finals])
     )
-    figures: Figures = {"word_errors": 100 * jiwer.wer(said, shown), "phone_errors": _phone_errors(utterances, finals)}
+    figures: Figures = {
+        "word_errors": 100 * jiwer.wer(said, shown),
+        "phone_errors": _phone_errors(utterances, finals, lang),
+    }
 
-    histories = [[spoken_words(event["text"]) for event in line] for line in lines]
+    histories = [[spoken_words(event["text"], lang) for event in line] for line in lines]
     words = [word for history in histories for word in history[-1]]
     times = [
         (line[settled]["at"], line[-1]["at"])
@@ -69,10 +71,10 @@ def _rewrites(before: list[str], after: list[str]) -> int:
     )
 
 
-def _phone_errors(utterances: list[Utterance], finals: list[Event]) -> float:
+def _phone_errors(utterances: list[Utterance], finals: list[Event], lang: str) -> float:
     """Against each word's nearest pronunciation. An event with no phones has its words' usual ones."""
-    written = [spoken_words(event["text"]) if "phones" not in event else [] for event in finals]
-    lexicon = pronouncer(LANGUAGE).pronounce(chain(*written, *(utterance.words for utterance in utterances)))
+    written = [spoken_words(event["text"], lang) if "phones" not in event else [] for event in finals]
+    lexicon = pronouncer(lang).pronounce(chain(*written, *(utterance.words for utterance in utterances)))
 
     heard = fold(
         chain(
@@ -80,9 +82,13 @@ def _phone_errors(utterances: list[Utterance], finals: list[Event]) -> float:
                 e.get("phones") or chain(*(lexicon.get(w, [()])[0] for w in ws))
                 for e, ws in zip(finals, written, strict=True)
             )
-        )
+        ),
+        lang,
     )
-    sayings = [[[*map(fold, lexicon[word])] for word in utterance.words if word in lexicon] for utterance in utterances]
+    sayings = [
+        [[fold(way, lang) for way in lexicon[word]] for word in utterance.words if word in lexicon]
+        for utterance in utterances
+    ]
     # One rough alignment of the whole stream splits it by utterance, so that choosing pronunciations stays cheap.
     usual = [[phone for variants in words for phone in variants[0]] for words in sayings]
     anchors = _matches([*chain(*usual)], heard) or {0: 0}

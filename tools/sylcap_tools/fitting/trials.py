@@ -63,8 +63,10 @@ class Workshop:
             self._built = None
             shutil.rmtree(pack, ignore_errors=True)
             pack.mkdir()
+            self.builder.copy_messages(pack)
             if trial.units == "words":
                 self.builder.write_words(pack, trial.units, trial.size)
+                self.builder.write_grammar(pack)
             else:
                 self.builder.write_pieces(pack, trial.units, trial.size, trial.material)
         self._built, description = trial, self.builder.description

@@ -56,6 +56,18 @@ def align(logp: Floats, words: Sequence[Sequence[Sequence[int]]]) -> tuple[float
     return score, path[::-1]
 
 
+def fitting_path(logp: Floats, words: Sequence[Sequence[Sequence[int]]]) -> list[tuple[int, int]]:
+    """The path that `align` finds, or none if the words are not what was said."""
+    score, path = align(logp, words)
+    return path if score >= logp.max(axis=1).sum() - _WORST_FIT * len(path) else []
+
+
+def score_samples(review: Review, samples: Floats) -> Floats:
+    mel = LogMel().feed(np.pad(samples, (0, RATE // 4)))
+    mel = mel[: len(mel) // MELS_PER_FRAME * MELS_PER_FRAME]
+    return np.concatenate([review.score(mel[start : start + _WINDOW]) for start in range(0, len(mel), _WINDOW)])
+
+
 def phonetize_speech(clips: list[Clip], speaker: Pronouncer, models: Path) -> Iterator[tuple[Clip, bytes | str]]:
     """Each clip with its tokens, or with the reason that it has none."""
     review = Review(models / "review")
@@ -67,12 +79,9 @@ def phonetize_speech(clips: list[Clip], speaker: Pronouncer, models: Path) -> It
         elif clip.seconds() > LONGEST_S:
             yield clip, f"longer than {LONGEST_S // 60} minutes"
         else:
-            mel = LogMel().feed(np.pad(clip.load(), (0, RATE // 4)))
-            mel = mel[: len(mel) // MELS_PER_FRAME * MELS_PER_FRAME]
-            logp = np.concatenate([review.score(mel[start : start + _WINDOW]) for start in range(0, len(mel), _WINDOW)])
-            score, path = align(logp, [[*map(tokens_of_word, lexicon[word])] for word in words])
-            fits = score >= logp.max(axis=1).sum() - _WORST_FIT * len(path)
-            yield clip, bytes(_with_pauses(path)) if fits else "the text is not what was said"
+            ways = [[*map(tokens_of_word, lexicon[word])] for word in words]
+            path = fitting_path(score_samples(review, clip.load()), ways)
+            yield clip, bytes(_with_pauses(path)) if path else "the text is not what was said"
 
 
 def _with_pauses(path: list[tuple[int, int]]) -> Iterator[int]:

@@ -17,7 +17,8 @@ from sylcap.language.lexicon import Lexicon
 from sylcap.language.ngram import BOUNDARY, UNKNOWN
 from sylcap.phones import phone_of, starts_word
 from sylcap_tools.language.backoff import BackoffModel, Level, check_size, estimate, keys_of
-from sylcap_tools.language.texts import read_lines, read_numbered
+from sylcap_tools.language.files import read_lines
+from sylcap_tools.language.texts import read_numbered
 
 _SPECIAL = {"</s>": BOUNDARY, "<unk>": UNKNOWN, "<UNK>": UNKNOWN, "<s>": BOUNDARY}
 _FIRST_NAMES = ["</s>", "<unk>"]

@@ -15,18 +15,25 @@ from whisper_normalizer.english import EnglishSpellingNormalizer
 
 from sylcap import config
 from sylcap.errors import SylcapError
-from sylcap.language.arrays import save_arrays
+from sylcap.language.arrays import map_arrays, save_arrays
+from sylcap.language.grammar import GRAMMAR_FILE
 from sylcap.language.guess import LETTERS_FILE
-from sylcap.language.ngram import BOUNDARY, UNKNOWN
+from sylcap.language.lexicon import Lexicon
+from sylcap.language.messages import MESSAGES_FILE
+from sylcap.language.ngram import BOUNDARY, UNKNOWN, Ngram
 from sylcap.language.pack import PACK_FILE, load_description
-from sylcap.language.spelling import Spelling
 from sylcap.language.tree import Unit, lexicon_arrays
 from sylcap.phones import tokens_of_word
 from sylcap.whisper.installed import VOCABULARY_FILE
+from sylcap_tools.grammar.build import write_grammar
+from sylcap_tools.grammar.homophones import expand, held_out_lines
+from sylcap_tools.grammar.readings import readings_of
+from sylcap_tools.grammar.rules import RULES_FILE, Rules
 from sylcap_tools.language import arpa, phonetic
 from sylcap_tools.language.backoff import BackoffModel, estimate, from_ngrams, mix, most_units
 from sylcap_tools.language.inventory import Inventory, Pieces, each_phone, splitter
 from sylcap_tools.language.letters import learn_letters
+from sylcap_tools.language.lexique import read_lexique
 from sylcap_tools.language.pronounce import Pronunciation, pronouncer
 from sylcap_tools.language.recipes import PackRecipe, Size
 from sylcap_tools.language.sphinx import SphinxTrigram
@@ -37,6 +44,8 @@ Material = Literal["all", "text", "aligned"]
 
 _SPECIAL = [Unit(), Unit()]  # BOUNDARY and UNKNOWN
 _LEAST_COUNT = 4  # for a word that is not in the dictionary: rarer ones are mostly misprints
+_LEAST_JOINED = 40  # for one that follows a hyphen, since it always has a homophone without one
+_TUNING_WORDS = 300_000  # for a grammar; more gained nothing
 _UNKNOWN_SHARE = 0.005  # of running words, for ranking unfinished syllables against unfinished words
 
 
@@ -51,6 +60,7 @@ def build_pack(recipe_path: Path, text_folder: Path, out: Path) -> None:
         else:
             search = {name: passes for name, passes in description.search.items() if name != "words-small"}
             config.save(replace(description, search=search), out / PACK_FILE)
+        builder.copy_messages(out)
     builder.write_letters(out)
     if recipe.whisper_language:
         write_tokens(builder.words, recipe.whisper_language, out / VOCABULARY_FILE)
@@ -59,6 +69,7 @@ def build_pack(recipe_path: Path, text_folder: Path, out: Path) -> None:
     builder.write_words(out, "words", recipe.words)
     if cut := recipe.small_words:
         builder.write_words(out, "words-small", replace(recipe.words, megabytes=cut.megabytes, units=cut.units))
+    builder.write_grammar(out)
 
 
 class Builder:
@@ -66,13 +77,17 @@ class Builder:
 
     def __init__(self, recipe_path: Path, text_folder: Path) -> None:
         self.recipe = recipe = config.load(PackRecipe, recipe_path)
+        self._text_folder, rules_path = text_folder, recipe_path.with_name(RULES_FILE)
+        self._messages, self._grammar = recipe_path.with_name(MESSAGES_FILE), b""
+        self._rules = Rules(rules_path) if rules_path.exists() else None
         self.description = load_description(recipe_path.with_name(PACK_FILE))
-        self._spelling = Spelling(self.description.letters, self.description.onsets)
+        self._spelling = self.description.spelling()
+        self.speaker = pronouncer(recipe.language, text_folder / recipe.lexique if recipe.lexique else None)
         self._listed = defaultdict(set)
         for form in config.read_text(recipe.word_list).split() if recipe.word_list else []:
             self._listed[form.lower()].add(form)
         respelt = EnglishSpellingNormalizer().mapping if recipe.spelling else {}
-        self._texts = Texts(pronouncer(recipe.language), {uk: us for uk, us in respelt.items() if us.isalpha()})
+        self._texts = Texts(self.speaker, {uk: us for uk, us in respelt.items() if us.isalpha()}, recipe.held_out)
         # Each kind of source, with its weight: plain text, aligned speech, and word n-grams made elsewhere.
         self._written: list[tuple[np.ndarray, float]] = []
         self.aligned: list[tuple[bytes, float]] = []
@@ -112,18 +127,19 @@ class Builder:
 
     def _choose_vocabulary(self) -> dict[str, list[Pronunciation]]:
         """The likeliest words under the recipe's weights, in that order, with their pronunciations."""
-        recipe, speaker, phones = self.recipe, pronouncer(self.recipe.language), set(self._spelling.phones)
+        recipe, speaker, phones = self.recipe, self.speaker, set(self._spelling.phones)
         ready = [([*map(self._texts.number, names)], p[0] * weight) for names, _, p, weight in self._ready]
         words = self._texts.words
         counts = [(np.bincount(stream, minlength=len(words)), weight) for stream, weight in self._written]
         p = sum(weight * times / times.sum() for times, weight in counts)
         p += sum(np.bincount(numbers, unigrams, len(words)) for numbers, unigrams in ready)
-        frequent = np.sum([times for times, _ in counts], axis=0) >= _LEAST_COUNT
+        least = [_LEAST_JOINED if word.startswith("-") else _LEAST_COUNT for word in words]
+        frequent = np.sum([times for times, _ in counts], axis=0) >= least
         ranked = [
             word
             for number in np.argsort(-p, kind="stable")
             if ((word := words[number]) in speaker.known or frequent[number])
-            and [word] == [said.lower() for said in speaker.words(word)]
+            and speaker.is_word(word)
             and word not in recipe.leave_out
         ][: recipe.words.units]
         lexicon = speaker.pronounce(ranked)
@@ -154,9 +170,13 @@ class Builder:
         model = mix([estimate(inventory.say(stream), len(inventory.units), shape.order) for stream in streams], weights)
         return [Unit([tuple(unit)] if unit else []) for unit in inventory.units], model.pruned(shape.megabytes * 1e6)
 
+    def copy_messages(self, out: Path) -> None:
+        if self._messages.exists():
+            shutil.copy(self._messages, out)
+
     def write_letters(self, out: Path) -> None:
         """It learns from the whole dictionary, whose rarer words are mostly names."""
-        words = self._lexicon | pronouncer(self.recipe.language).known
+        words = self._lexicon | self.speaker.known
         entries = ((word, phones) for word, variants in words.items() for phones in variants)
         learn_letters(entries, self.recipe.letters_megabytes).save(out / LETTERS_FILE)
 
@@ -169,15 +189,28 @@ class Builder:
             model = from_ngrams(ngrams, [level.p for level in model.levels], unit_of, size)
         model = model.pruned(shape.megabytes * 1e6)
         known = [
-            Unit(
-                [*map(tokens_of_word, variants)],
-                self._texts.written(word, self._listed[word] if self._listed else None),
-            )
+            Unit([*map(tokens_of_word, variants)], self._write(word))
             for word, variants in [*self._lexicon.items()][: shape.units]
         ]
         unknown.save(out / "unknown.ngram")
         unigrams = np.concatenate([model.levels[0].p, unknown.levels[0].p * _UNKNOWN_SHARE])
         _save(out, name, model, [*_SPECIAL, *known, *syllables], unigrams)
+
+    def write_grammar(self, out: Path) -> None:
+        """If the recipe has rules beside it. They are tuned once, against the first "words" that `out` holds."""
+        (path := out / GRAMMAR_FILE).unlink(missing_ok=True)
+        if self._rules and not self._grammar:
+            lexicon, model = Lexicon(map_arrays(out / "words.lexicon")), Ngram(out / "words.ngram")
+            entries = read_lexique(self.speaker.lexique) if self.speaker.lexique else []
+            readings = readings_of([*map(self._write, self.words)], entries, self._rules)
+            tuning = expand(held_out_lines(self.recipe, self._text_folder, False), self.speaker, lexicon, _TUNING_WORDS)
+            write_grammar(path, self._rules, readings, self._written, model, tuning)
+            self._grammar = path.read_bytes()
+        elif self._rules:
+            path.write_bytes(self._grammar)
+
+    def _write(self, word: str) -> str:
+        return self._texts.written(word, self._listed[word] if self._listed else None)
 
     def write_pieces(self, out: Path, name: str, shape: Size, material: Material = "all") -> None:
         """`name` is "syllables" or "phones"."""

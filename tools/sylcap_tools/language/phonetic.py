@@ -13,8 +13,8 @@ import numpy as np
 from sylcap.errors import SylcapError
 from sylcap.language.ngram import BOUNDARY
 from sylcap.phones import PHONES, phone_of, starts_word, token_of, tokens_of_word
+from sylcap_tools.language.files import read_lines
 from sylcap_tools.language.pronounce import Pronunciation
-from sylcap_tools.language.texts import read_lines
 
 SUFFIX = ".phones"
 PAUSE = 255

@@ -46,4 +46,6 @@ class PackRecipe:
     pocketsphinx_weight: float = 0.0
     spelling: Literal["american"] | None = None
     word_list: Path | None = None  # a spelling dictionary, for capitals
+    lexique: str | None = None  # the file of Lexique383, from --text, for a language whose dictionary that is
+    held_out: float = 0.0  # the share of the sentences that only tune and test the grammar pass
     leave_out: list[str] = field(default_factory=list)

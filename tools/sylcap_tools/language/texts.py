@@ -1,33 +1,24 @@
 """Reads text into arrays of words, and learns which words take a capital."""
 
-import gzip
-import lzma
+import zlib
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import count
 from pathlib import Path
-from typing import IO, Any
-from unicodedata import normalize
 
 import numpy as np
-from tqdm import tqdm
 
-from sylcap.errors import SylcapError
 from sylcap.language.ngram import BOUNDARY
+from sylcap_tools.language.files import read_lines
 from sylcap_tools.language.pronounce import Pronouncer
 
 _CAPITAL_SHARE = 0.7  # a word that is capitalised this often inside sentences is a name
-_OPENERS: dict[str, Callable[..., IO[Any]]] = {".xz": lzma.open, ".gz": gzip.open}
 
 
-def read_lines(path: Path) -> Iterator[str]:
-    """The lines of a UTF-8 file, plain, .xz or .gz, with a progress bar."""
-    try:
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rt", encoding="utf-8-sig") as lines:
-            yield from (normalize("NFC", line) for line in tqdm(lines, path.name, unit=" lines", leave=False))
-    except (UnicodeDecodeError, lzma.LZMAError, gzip.BadGzipFile, EOFError) as error:
-        raise SylcapError(f"{path}: not UTF-8 text, plain or compressed with xz or gzip") from error
+def lot_of(line: str) -> float:
+    """From 0 to 1, and the same wherever the sentence stands."""
+    return zlib.crc32(line.strip().encode()) / 2**32
 
 
 def read_numbered(path: Path, split: Callable[[str], list[str]]) -> tuple[np.ndarray, list[str]]:
@@ -43,8 +34,8 @@ def read_numbered(path: Path, split: Callable[[str], list[str]]) -> tuple[np.nda
 class Texts:
     """Numbers each lower-case word that it meets, from 1; BOUNDARY is 0."""
 
-    def __init__(self, pronouncer: Pronouncer, respelt: dict[str, str]) -> None:
-        self._pronouncer, self._respelt = pronouncer, respelt
+    def __init__(self, pronouncer: Pronouncer, respelt: dict[str, str], held_out: float = 0) -> None:
+        self._pronouncer, self._respelt, self._held_out = pronouncer, respelt, held_out
         self._numbers = defaultdict(count(1).__next__, {"</s>": BOUNDARY})
         self._forms: dict[str, Counter[str]] = defaultdict(Counter)
 
@@ -55,9 +46,12 @@ class Texts:
     def number(self, word: str) -> int:
         return self._numbers[self._respelt.get(word.lower(), word.lower())]
 
+    def _words_of(self, line: str) -> list[str]:
+        return self._pronouncer.words(line) if lot_of(line) >= self._held_out else []
+
     def read(self, path: Path) -> np.ndarray:
         """The words of a file as they are said, numbered."""
-        written, forms = read_numbered(path, self._pronouncer.words)
+        written, forms = read_numbered(path, self._words_of)
         inside = np.bincount(written[1:][written[:-1] != BOUNDARY], minlength=len(forms))
         for form, times in zip(forms, inside.tolist(), strict=True):
             self._forms[form.lower()][form] += times

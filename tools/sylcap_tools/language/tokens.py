@@ -14,7 +14,7 @@ from sylcap.language.tree import letter_arrays
 from sylcap.whisper.vocabulary import END, SIZE
 
 _TOKENIZER = "openai/whisper-base"  # every multilingual size up to medium has the same one
-_WRITTEN = re.compile(r" ?(?:\d+|[.,?!:;%$'-])| |'[a-z]{1,2}")
+_WRITTEN = re.compile(r" ?(?:\d+|[.,?!:;%$€'-])| |'[a-z]{1,2}")
 _LETTERS = re.compile(r" ?[^\W\d_]+")
 
 

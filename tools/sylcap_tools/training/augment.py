@@ -1,128 +1,147 @@
-"""Rooms, babble, noise and cheap microphones, laid over clean speech."""
+"""Performs scenes in rooms, with babble, noise and cheap microphones. Each step gets new ones, on its own device."""
+
+from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
-import pyroomacoustics
 import soxr
-from scipy import signal
+import torch
+from scipy import fft, signal
+from torch import Tensor
+from torch.nn import functional
 
-from sylcap.features import RATE, Floats
-from sylcap_tools.corpora import Clip
+from sylcap.features import BANDS, FRAME, MELS_PER_FRAME, RATE, SILENCE, WINDOW, Floats
+from sylcap_tools.training.mel import UNWARPED, WARPS, Spectra
+from sylcap_tools.training.rooms import ROOMS_FILE
+from sylcap_tools.training.scenes import Random, Scenes, Script
 
-Random = np.random.Generator
-
-_BLOCK = 320
-
-
-def gain(decibels: float) -> float:
-    return float(10 ** (decibels / 20))
-
-
-def loudness(samples: Floats) -> float:
-    return float(np.sqrt(np.mean(samples**2))) + 1e-9
+_STRETCH = 20 * RATE  # samples of each kind of background; it must hold the longest scene
+_HERTZ = np.fft.rfftfreq(WINDOW, 1 / RATE)
 
 
-def trim(samples: Floats, margin_s: float) -> Floats:
-    """Drops the quiet at either end, which costs training time and teaches little."""
-    if len(samples) < 2 * _BLOCK:
-        return samples
-    power = (samples[: len(samples) // _BLOCK * _BLOCK].reshape(-1, _BLOCK) ** 2).mean(axis=1)
-    loud, margin = np.flatnonzero(power >= np.percentile(power, 95) * 10**-2.5) * _BLOCK, int(margin_s * RATE)
-    return samples[max(0, loud[0] - margin) : loud[-1] + _BLOCK + margin]
+class Stage:
+    def __init__(self, script: Script, work: Path, device: torch.device) -> None:
+        self.device, self.spectra = device, Spectra().to(device)
+        self._tapes = torch.cat([torch.from_numpy(tape.frames()).to(device) for tape in script.speech])
+        rooms = torch.tensor(np.load(work / ROOMS_FILE)).float()
+        self._rooms = torch.cat([torch.eye(1, rooms.shape[1]), rooms]).to(device)  # the first is no room
+        random, clips = (
+            np.random.default_rng(0),
+            [tape.clip(n) for tape in script.noise for n in range(len(tape.takes))],
+        )
+        self._noises = self._bank(len(rooms), lambda: _noise(clips, random))
+        self._hisses = self._bank(len(rooms) // 8 + 1, lambda: _hiss(random))
+        self._babbles = self._bank(len(rooms), lambda: self._babble(script.talkers, random))
+
+    def _bank(self, count: int, make: Callable[[], Floats | Tensor]) -> Tensor:
+        sounds = torch.stack([torch.as_tensor(make(), dtype=torch.float32, device=self.device) for _ in range(count)])
+        return (sounds / _loudness(sounds)).ravel()
+
+    def _babble(self, talkers: list[tuple[int, int]], random: Random) -> Tensor:
+        frames = np.arange(_STRETCH // FRAME)
+        voices = [talkers[index] for index in random.integers(len(talkers), size=random.integers(3, 9))]
+        places = np.array([start + (frames + random.integers(end)) % (end - start) for start, end in voices])
+        babble = self._tapes[self._put(places)].float().sum(dim=0).reshape(1, -1)
+        return self._reverberate(babble, random.integers(len(self._rooms), size=1) * (random.random() < 0.7))[0]
+
+    def _put(self, array: np.ndarray | Tensor) -> Tensor:
+        tensor = torch.as_tensor(array)
+        tensor = tensor.float() if tensor.is_floating_point() else tensor
+        return tensor.pin_memory().to(self.device, non_blocking=True) if self.device.type == "cuda" else tensor
+
+    def _reverberate(self, samples: Tensor, rooms: np.ndarray, dryness: Tensor | float = 1) -> Tensor:
+        size = fft.next_fast_len(samples.shape[1] + self._rooms.shape[1], real=True)
+        response = self._rooms[self._put(rooms)] * dryness
+        return torch.fft.irfft(torch.fft.rfft(samples, size) * torch.fft.rfft(response, size), size)[
+            :, : samples.shape[1]
+        ]
+
+    def dry(self, scenes: Scenes) -> Tensor:
+        return (self._tapes[self._put(scenes.places)] * self._put(scenes.gains / 32767)[..., None]).flatten(1)
+
+    def plain(self, scenes: Scenes) -> Tensor:
+        """The log-mel rows of the scenes as they were recorded."""
+        warp = self._put(np.full(len(scenes.tempo), UNWARPED))
+        return self.spectra.log_mel(self.dry(scenes), scenes.frames * MELS_PER_FRAME, self._put(scenes.tempo), warp)
+
+    def perform(self, scenes: Scenes, with_clean: bool = False, warped: bool = True) -> list[Tensor]:
+        """The log-mel rows of the scenes in their surroundings and, if asked, of the same voices without them."""
+        random, count, dry = np.random.default_rng(scenes.seed), len(scenes.tempo), self.dry(scenes)
+        silent = (scenes.gains.amax(dim=1) == 0).numpy()
+
+        def chance(share: float | np.ndarray) -> np.ndarray:
+            return random.random(count) < share
+
+        def background(bank: Tensor, present: np.ndarray, loudest: float | np.ndarray, faintest: float) -> Tensor:
+            starts = self._put(random.integers(len(bank) - dry.shape[1], size=count))
+            gains = present * 10 ** (-random.uniform(loudest, faintest, count) / 20)
+            return bank.unfold(0, dry.shape[1], 1)[starts] * self._put(gains)[:, None]
+
+        in_room = chance(0.5)
+        # A faster decay turns each simulated room into many, and a louder direct sound brings the talker nearer.
+        decay = self._put(np.maximum(0, random.uniform(-12, 12, (count, 1))))
+        seconds = torch.arange(self._rooms.shape[1], device=self.device) / RATE
+        dryness = (-decay * seconds).exp() * (1 + (seconds < 0.006) * self._put(random.uniform(-0.4, 0.6, (count, 1))))
+        speech = self._reverberate(dry, random.integers(1, len(self._rooms), size=count) * in_room, dryness)
+        level = torch.where(self._put(silent)[:, None], 0.05, _loudness(speech))
+        sounds = background(self._babbles, chance(np.where(in_room, 0.55, 0.15)) & ~silent, 5, 25)
+        sounds += background(self._noises, chance(np.where(silent, 0.95, 0.3)), np.where(silent, -5, 3), 30)
+        sounds += background(self._hisses, chance(0.65), 20, 60)
+        heard = speech + sounds * level
+        ceiling = heard.abs().amax(dim=1) * self._put(np.where(chance(0.04), random.uniform(0.2, 0.7, count), 1))
+        heard = heard.clamp(-ceiling[:, None], ceiling[:, None])
+
+        warp = np.where(chance(0.75) & warped, random.integers(len(WARPS), size=count), UNWARPED)
+        voice = scenes.frames * MELS_PER_FRAME, self._put(scenes.tempo), self._put(warp)
+        mels = [self.spectra.log_mel(heard, *voice, self._put(_microphones(count, random))[..., None])]
+        return mels + ([self.spectra.log_mel(dry, *voice)] if with_clean else [])
+
+    def hide(self, mel: Tensor, seed: int) -> Tensor:
+        """Levelled rows with a few moments and bands blotted out, so that the model leans on none."""
+        random, (count, rows, _) = np.random.default_rng([seed, 1]), mel.shape
+        bands = np.abs(np.arange(BANDS) - random.uniform(0, BANDS, (2, count, 1))) < random.uniform(
+            -5, 6, (2, count, 1)
+        )
+        moments = random.random((count, 1, rows)) < np.maximum(0, random.uniform(-0.01, 0.025, (count, 1, 1)))
+        hidden = functional.max_pool1d(self._put(moments).float(), 7, 1, 3).transpose(1, 2) > 0
+        return torch.where(hidden | self._put(bands[0] | bands[1])[:, None], mel.mean(dim=(1, 2), keepdim=True), mel)
+
+    def cut_short(self, scenes: Scenes, *mels: Tensor) -> tuple[Scenes, list[Tensor]]:
+        """Ends some scenes in digital silence, as a phrase ends that is meant for Whisper's decoder."""
+        random, count = np.random.default_rng([scenes.seed, 2]), len(scenes.tempo)
+        ends = torch.tensor(scenes.frames - (random.random(count) < 0.3) * random.integers(24, 40, count))[:, None]
+        marks = scenes.marks * (torch.arange(scenes.marks.shape[1]) < ends * scenes.tempo[:, None])
+        after = self._put(torch.arange(mels[0].shape[1]) >= ends * MELS_PER_FRAME)[..., None]
+        return scenes._replace(marks=marks), [mel.masked_fill(after, SILENCE) for mel in mels]
 
 
-def simulate_room(random: Random) -> Floats:
-    """The response of a random room to a talker up to 3 m away, starting at the direct sound."""
-    size = random.uniform([3, 3, 2.4], [9, 8, 3.5])
-    absorption, order = pyroomacoustics.inverse_sabine(random.uniform(0.2, 0.8), size)
-    room = pyroomacoustics.ShoeBox(
-        size, RATE, materials=pyroomacoustics.Material(absorption), max_order=min(order, 40), use_rand_ism=True
-    )
-    microphone = random.uniform(0.6, size - 0.6)
-    direction = random.normal(size=3) * [1, 1, 0.3]
-    talker = microphone + direction / np.linalg.norm(direction) * random.uniform(0.3, 3)
-    room.add_source(np.clip(talker, 0.3, size - 0.3)).add_microphone(microphone).compute_rir()
-    response = room.rir[0][0]
-    direct = int(np.argmax(np.abs(response) > 0.3 * np.abs(response).max()))
-    return (response[max(0, direct - 16) :] / np.linalg.norm(response)).astype(np.float32)
+def _loudness(sounds: Tensor) -> Tensor:
+    return sounds.square().mean(dim=1, keepdim=True).sqrt() + 1e-9
 
 
-class Surroundings:
-    """Draws a place and a microphone for each scene."""
-
-    def __init__(self, rooms: list[Floats], noises: list[Floats], talkers: list[Floats]) -> None:
-        self._rooms, self._noises, self._talkers = rooms, noises, talkers
-
-    def speech(self, samples: Floats, random: Random) -> Floats:
-        level, length = loudness(samples), len(samples)
-        in_room = random.random() < 0.42
-        if random.random() < (0.55 if in_room else 0.12):
-            talkers = [_loop(_pick(self._talkers, random), length, random) for _ in range(random.integers(3, 8))]
-            background = np.sum(talkers, axis=0)
-            background = self._reverberate(background, random) if in_room else background
-            background *= level / loudness(background) * gain(-random.uniform(7, 25))
-        else:
-            background = np.zeros_like(samples)
-        if in_room:
-            samples = self._reverberate(samples, random)
-            samples *= level / loudness(samples)
-        if random.random() < 0.3:
-            background += self._noise(length, random) * level * gain(-random.uniform(5, 30))
-        if random.random() < 0.6:
-            background += _hiss(length, random) * level * gain(-random.uniform(25, 60))
-        return _microphone(samples + background, random)
-
-    def non_speech(self, length: int, random: Random) -> Floats:
-        samples = self._noise(length, random) * 0.05 * (random.random() < 0.97)
-        if random.random() < 0.3:
-            samples = self._reverberate(samples, random)
-        if random.random() < 0.3:
-            samples[: random.integers(length)] *= gain(-random.uniform(20, 90))
-        return _microphone(samples * gain(-random.uniform(0, 30)), random)
-
-    def _noise(self, length: int, random: Random) -> Floats:
-        kind = random.random()
-        if kind < 0.8:
-            noise = soxr.resample(_loop(_pick(self._noises, random), 2 * length, random), random.uniform(0.7, 1.4), 1)
-        else:
-            noise = _hiss(length, random) if kind < 0.93 else _hum(length, random)
-        return noise[:length] / loudness(noise[:length])
-
-    def _reverberate(self, samples: Floats, random: Random) -> Floats:
-        return signal.fftconvolve(samples, _pick(self._rooms, random))[: len(samples)]
+def _noise(clips: list[Floats], random: Random) -> Floats:
+    kind = random.random()
+    if kind > 0.85 or not clips:
+        return _hiss(random) if kind < 0.93 else _hum(random)
+    parts = [soxr.resample(clips[n], random.uniform(0.7, 1.4), 1, "QQ") for n in random.integers(len(clips), size=4)]
+    return np.resize(np.concatenate([part * 10 ** -random.random() for part in parts]), _STRETCH)
 
 
-def load_levelled(clip: Clip) -> Floats:
-    samples = clip.load()
-    samples = trim(samples - samples.mean(), margin_s=0.25)
-    return samples / loudness(samples)
-
-
-def _pick(choices: list[Floats], random: Random) -> Floats:
-    return choices[random.integers(len(choices))]
-
-
-def _loop(samples: Floats, length: int, random: Random) -> Floats:
-    return np.take(samples, np.arange(length) + random.integers(len(samples)), mode="wrap")
-
-
-def _hiss(length: int, random: Random) -> Floats:
+def _hiss(random: Random) -> Floats:
     """Anything from white to brown noise."""
-    noise = signal.lfilter([1], [1, -random.choice([0, 0.5, 0.9, 0.99])], random.normal(size=length)).astype(np.float32)
-    return noise / loudness(noise)
+    return signal.lfilter([1], [1, -random.choice([0, 0.5, 0.9, 0.99])], random.normal(size=_STRETCH))
 
 
-def _hum(length: int, random: Random) -> Floats:
-    phase = 2 * np.pi * random.choice([50, 60, random.uniform(80, 1000)]) * np.arange(length) / RATE
-    return np.sum([random.random() / n * np.sin(n * phase) for n in range(1, 8)], axis=0, dtype=np.float32)
+def _hum(random: Random) -> Floats:
+    phase = 2 * np.pi * random.choice([50, 60, random.uniform(80, 1000)]) * np.arange(_STRETCH) / RATE
+    return np.sum([random.random() / n * np.sin(n * phase) for n in range(1, 8)], axis=0)
 
 
-def _microphone(samples: np.ndarray, random: Random) -> Floats:
-    if random.random() < 0.3:
-        samples = signal.lfilter([1, *random.uniform(-0.4, 0.4, 2)], [1, *random.uniform(-0.35, 0.35, 2)], samples)
-    if random.random() < 0.12:
-        band = [random.uniform(50, 350), random.uniform(3400, 7500)]
-        samples = signal.sosfilt(signal.butter(random.choice([2, 8]), band, "bandpass", fs=RATE, output="sos"), samples)
-    if random.random() < 0.04:
-        ceiling = np.abs(samples).max() * random.uniform(0.2, 0.7)
-        samples = samples.clip(-ceiling, ceiling)
-    return samples.astype(np.float32)
+def _microphones(count: int, random: Random) -> np.ndarray:
+    """The power that each passes at each frequency: a smooth ripple, and for some a narrow band."""
+    waves = np.cos(np.arange(1, 6)[:, None] * np.pi * np.sqrt(_HERTZ / _HERTZ[-1]))
+    ripple = 10 ** (random.normal(size=(count, 5)) * np.maximum(0, random.uniform(-0.2, 0.35, (count, 1))) @ waves)
+    low, high = random.uniform([50, 3400], [350, 7500], (count, 2)).T[..., None]
+    order = random.choice([4, 16, 32], (count, 1))
+    band = 1 / (1 + (low / (_HERTZ + 1)) ** 4) / (1 + (_HERTZ / high) ** order)
+    return ripple * np.where(random.random((count, 1)) < 0.15, band, 1)

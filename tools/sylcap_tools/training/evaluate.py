@@ -1,56 +1,68 @@
-"""Greedy phone errors on the held-out scenes: the models' own figure, before any n-gram."""
+"""Greedy phone errors on scenes of held-out speakers: the models' own figure, before any n-gram."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import torch
 from rapidfuzz.distance import Levenshtein
 from torch import Tensor
-from tqdm import tqdm
 
 from sylcap.acoustics import CHUNK, Draft, Review
-from sylcap.features import MELS_PER_FRAME, Leveller, level_phrase
-from sylcap.phones import phone_of
-from sylcap_tools.language.pronounce import closest_saying
+from sylcap.features import MELS_PER_FRAME, QUIETEST_LEVEL, Floats
+from sylcap.phones import BLANK, phone_of
+from sylcap_tools.training.augment import Stage
+from sylcap_tools.training.mel import level_phrases
 from sylcap_tools.training.networks import DraftNetwork, ReviewNetwork
-from sylcap_tools.training.objectives import greedy_tokens
-from sylcap_tools.training.scenes import Scene
+from sylcap_tools.training.scenes import Script
 
 Rates = dict[str, float]
 
 
-def phone_error_rates(scenes: list[Scene], score: Callable[[Scene], Tensor | np.ndarray]) -> Rates:
-    """In percent, for each group of scenes and for 'all'."""
+def phone_error_rates(script: Script, stage: Stage, score: Callable[[Tensor], Sequence[Floats]]) -> Rates:
+    """In percent, for each corpus as recorded and staged, and for 'all'. `score` takes a batch of log-mel rows."""
     errors, lengths = Counter[str](), Counter[str]()
-    for scene in tqdm(scenes, "held-out", leave=False):
-        with torch.no_grad():
-            heard = greedy_tokens(score(scene))
-        said = closest_saying(scene.words or [], heard)
-        for group in (scene.group, "all"):
-            errors[group] += Levenshtein.distance([*map(phone_of, said)], [*map(phone_of, heard)])
-            lengths[group] += len(said)
+    for corpus, scenes in script.held_out().items():
+        for group, mel in (
+            (corpus, stage.plain(scenes)),
+            (f"{corpus}, staged", stage.perform(scenes, warped=False)[0]),
+        ):
+            scores = score(mel)
+            tokens, counts = scenes.tokens(scenes.frames - len(scores[0]))
+            for logp, said in zip(scores, tokens.split(counts.tolist()), strict=True):
+                heard = [phone_of(token) for token, _ in groupby(logp.argmax(axis=1).tolist()) if token != BLANK]
+                errors.update(
+                    dict.fromkeys((group, "all"), Levenshtein.distance([*map(phone_of, said.tolist())], heard))
+                )
+                lengths.update(dict.fromkeys((group, "all"), len(said)))
     return {group: round(100 * errors[group] / lengths[group], 2) for group in sorted(lengths)}
 
 
-def compare_export(network: ReviewNetwork | DraftNetwork, folder: Path, scenes: list[Scene]) -> dict[str, Rates]:
+@torch.no_grad()
+def in_float(network: ReviewNetwork | DraftNetwork, stage: Stage, mel: Tensor) -> list[Floats]:
+    network.eval()
+    if isinstance(network, ReviewNetwork):
+        return [*network(level_phrases(mel))[0].cpu().numpy()]
+    levelled = stage.spectra.level_stream(mel, mel.new_full([len(mel)], QUIETEST_LEVEL))
+    return [*network(levelled, CHUNK, mel.new_zeros(len(mel)).long())[0][:, network.lag :].cpu().numpy()]
+
+
+def compare_export(
+    network: ReviewNetwork | DraftNetwork, folder: Path, script: Script, stage: Stage
+) -> dict[str, Rates]:
     """Error rates of `network` in float, and of its export in `folder` as the board runs it."""
     exported = Review(folder) if isinstance(network, ReviewNetwork) else Draft(folder)
 
-    def in_float(scene: Scene) -> Tensor:
-        mel = scene.mel.astype(np.float32)
-        if isinstance(exported, Review):
-            return network(torch.tensor(level_phrase(mel)[None]))[0]
-        return network(torch.tensor(Leveller().feed(mel)[None]), CHUNK, torch.tensor([0]))[0][0]
-
-    def in_int8(scene: Scene) -> np.ndarray:
-        mel = scene.mel.astype(np.float32)
+    def in_int8(mel: Floats) -> Floats:
         if isinstance(exported, Review):
             return exported.score(mel)
         exported.reset()
-        rows = CHUNK * MELS_PER_FRAME
-        return np.concatenate([exported.score(mel[start : start + rows]) for start in range(0, len(mel), rows)])
+        return np.concatenate([*map(exported.score, np.split(mel, len(mel) // (CHUNK * MELS_PER_FRAME)))])
 
-    network.eval()
-    return {"float": phone_error_rates(scenes, in_float), "int8": phone_error_rates(scenes, in_int8)}
+    return {
+        "float": phone_error_rates(script, stage, partial(in_float, network.to(stage.device), stage)),
+        "int8": phone_error_rates(script, stage, lambda mels: [*map(in_int8, mels.cpu().numpy())]),
+    }

@@ -36,11 +36,11 @@ class _Hearing(nn.Module):
 
     def __init__(self, review: ReviewNetwork) -> None:
         super().__init__()
-        self.encoder, self.head = review.encoder, review.head
+        self.encoder, self.head, self._hear = review.encoder, review.head, review.forward
 
     def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
-        rows, earlier = self.encoder.rows(mel)
-        return self.head(self.encoder.frames(rows, earlier))[0], rows
+        logp, _, rows = self._hear(mel)
+        return logp, rows
 
 
 def export(network: nn.Module, path: Path, quantize: bool = True) -> None:

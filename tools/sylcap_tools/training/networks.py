@@ -41,7 +41,9 @@ class Dense(nn.Module):
         self.bias = nn.Parameter(torch.zeros(outputs))
 
     def forward(self, x: Tensor) -> Tensor:
-        return x @ self.weight + self.bias
+        if torch.compiler.is_exporting():
+            return x @ self.weight + self.bias
+        return functional.linear(x, self.weight.T, self.bias)  # one kernel, and it stays in 16 bits on a GPU
 
 
 class Depthwise(nn.Module):
@@ -81,9 +83,9 @@ class Layer(nn.Module):
         return x.reshape(x.shape[0], -1, parts * self.heads, self.head_width).transpose(1, 2).split(self.heads, dim=1)
 
     def attend(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
-        if torch.compiler.is_exporting():  # the fused form exports with guards against NaN that cost a tenth more
+        if not query.is_cuda:  # the fused form is slower here in 16 bits, and exports with costly guards against NaN
             scores = query @ key.transpose(2, 3) * self.head_width**-0.5
-            heard = (scores if mask is None else scores + mask).softmax(dim=3) @ value
+            heard = (scores if mask is None else scores + mask.to(scores.dtype)).softmax(dim=3) @ value
         else:
             heard = functional.scaled_dot_product_attention(query, key, value, mask)
         return heard.transpose(1, 2).reshape(query.shape[0], -1, self.heads * self.head_width)
@@ -180,20 +182,19 @@ class PhoneHead(nn.Module):
         for block in self.blocks:
             x = block(x, memory)
         hidden = self.norm(x)
-        return self.exit(hidden).log_softmax(dim=2), hidden
+        return self.exit(hidden).float().log_softmax(dim=2), hidden.float()
 
 
 class PhraseEncoder(Encoder):
-    """Whisper's encoder untouched. Each frame is two rows of its output, and their mean from two layers earlier."""
+    """Whisper's encoder for a whole phrase. A frame is two rows of its output, and their mean two layers earlier."""
 
     def __init__(self, whisper: str) -> None:
         super().__init__(whisper, streaming=False)
-        self.requires_grad_(False)
 
     def rows(self, mel: Tensor) -> tuple[Tensor, Tensor]:
         """Whisper's own output, and the frames from two layers earlier."""
         edged = torch.cat([mel[:, :1], mel[:, :1], mel, mel[:, -1:]], dim=1)
-        x = self.embed(edged, torch.arange(mel.shape[1] // 2))
+        x = self.embed(edged, torch.arange(mel.shape[1] // 2, device=mel.device))
         for layer in self.layers[:-2]:
             x = layer(x)
         earlier = functional.layer_norm(x[:, 0::2] + x[:, 1::2], [self.width])
@@ -201,21 +202,19 @@ class PhraseEncoder(Encoder):
             x = layer(x)
         return self.norm(x), earlier
 
-    def frames(self, rows: Tensor, earlier: Tensor) -> Tensor:
-        return torch.cat([_pairs(rows), earlier], dim=2)
-
-    def forward(self, mel: Tensor) -> Tensor:
-        return self.frames(*self.rows(mel))
-
 
 class ReviewNetwork(nn.Module):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
         self.whisper, self.encoder = recipe.whisper, PhraseEncoder(recipe.whisper)
         self.head = PhoneHead(3 * self.encoder.width, recipe.head)
+        self.encoder.requires_grad_(recipe.schedule.encoder_rate > 0)
 
-    def forward(self, mel: Tensor) -> Tensor:
-        return self.head(self.encoder(mel))[0]
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The head's scores and hidden state, and the encoder's rows, which Whisper's decoder can read."""
+        rows, earlier = self.encoder.rows(mel)
+        logp, hidden = self.head(torch.cat([_pairs(rows), earlier], dim=2))
+        return logp, hidden, rows
 
 
 class DraftNetwork(nn.Module):
@@ -239,7 +238,7 @@ class DraftNetwork(nn.Module):
 
     def forward(self, mel: Tensor, chunk: int, first_position: Tensor) -> tuple[Tensor, Tensor]:
         """A whole file at once, masked so that each frame hears only what it would in a stream."""
-        rows = torch.arange(mel.shape[1] // 2)
+        rows = torch.arange(mel.shape[1] // 2, device=mel.device)
         start = (rows - rows % (2 * chunk))[:, None]
         mask = _MASKED * ((rows < start - self.past) | (rows >= start + 2 * chunk))
         return self._score(mel, first_position[:, None] + rows, Memory(), mask, past=0)

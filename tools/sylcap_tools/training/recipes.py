@@ -11,9 +11,11 @@ from sylcap.errors import SettingsError
 class Source:
     corpus: str  # a folder or manifest under --data
     language: str
-    passes: float = 1.0  # how often each transcribed clip is used, each time in another scene
-    untranscribed_passes: float = 0.0  # the same for clips with no text, which only distillation can learn from
+    passes: float = 1.0  # how often a clip with a text is heard, against those of other sources
+    untranscribed_passes: float = 0.0  # the same for a clip that came without one
+    book: str | None = None  # a file under --data that those clips were read from
     leave_out: list[str] = field(default_factory=list)  # file-name patterns
+    held_out: list[str] = field(default_factory=list)  # speakers, in place of the recipe's share
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,9 @@ class SceneRecipe:
     speech: list[Source]
     noise: list[str]
     held_out: float  # the share of named speakers kept for tuning
-    non_speech: float  # scenes in which nobody speaks, for each one with a transcript
+    non_speech: float  # the share of scenes in which nobody speaks
     rooms: int
+    lexique: str | None = None  # the file of Lexique383 under --data, for French
     seed: int = 0
 
 
@@ -36,6 +39,7 @@ class Schedule:
     decay: float = 0.5  # the last share of the steps, over which the rates fall to zero
     weight_decay: float = 0.01
     checkpoint_every: int = 200
+    anchor_weight: float = 2.0  # of the pull of a review's encoder toward what Whisper's makes of the clean speech
 
 
 @dataclass(frozen=True)

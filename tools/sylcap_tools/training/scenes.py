@@ -1,185 +1,118 @@
-"""Stages the corpora as scenes: short stretches of talk in some place, with the frozen encoder's output stored.
+"""Plans scenes: a few seconds in which talkers of different levels follow each other, cut anywhere, as lines are."""
 
-Running Whisper's encoder is most of the cost of training, so it is done once, and both models learn from the result.
-"""
-
-import json
-import multiprocessing
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-import soxr
-from tqdm import tqdm
+import torch
+from torch import Tensor
 
-from sylcap.acoustics import open_session
 from sylcap.errors import SylcapError
-from sylcap.features import HOP, MELS_PER_FRAME, RATE, Floats, LogMel, level_phrase
-from sylcap.phones import tokens_of_word
-from sylcap_tools.corpora import Clip, read_corpus, write_manifest
-from sylcap_tools.language.pronounce import pronouncer
-from sylcap_tools.training.augment import Random, Surroundings, gain, load_levelled, simulate_room
-from sylcap_tools.training.export import export
-from sylcap_tools.training.networks import PhraseEncoder
-from sylcap_tools.training.recipes import Recipe, SceneRecipe, Source
+from sylcap.features import FRAME_S
+from sylcap.phones import starts_word
+from sylcap_tools.training.labels import UNLABELLED, load_marks
+from sylcap_tools.training.recipes import SceneRecipe
+from sylcap_tools.training.tapes import Tape, decode_tapes, load_tapes
 
-Words = list[list[list[int]]]  # for each word, the tokens of each of its pronunciations
+Random = np.random.Generator
 
-_TAKES_PER_SHARD = 200
-_HELD_OUT_TAKES = 100  # per corpus
-_LONGEST_S = 24  # transcribed clips that are longer are not used
-_EXCERPT_S = 10  # untranscribed clips are cut into pieces this long
-_BABBLE_TALKERS = 300
+_LENGTHS = (48, 96, 120, 144, 144, 192, 192, 240, 384)  # frames; few, so that a GPU meets few shapes
+_SLOWEST, _FASTEST = 0.86, 1.25
+_CHECKED = (48, 192)  # scenes for each corpus, and their frames
 
 
-@dataclass(frozen=True)
-class Scene:
-    group: str  # what validation reports it under
-    words: Words | None  # None where there is no transcript
-    mel: np.ndarray
-    encoded: np.ndarray
+class Scenes(NamedTuple):
+    """A batch. `places` and `gains` hold enough frames for the fastest tempo."""
+
+    frames: int
+    places: Tensor  # which frame of the tapes plays in each
+    gains: Tensor
+    tempo: Tensor
+    marks: Tensor  # the token that starts in each frame, or 0, up to where the scene ends
+    labelled: Tensor
+    seed: int
+
+    def tokens(self, unheard: int = 0) -> tuple[Tensor, Tensor]:
+        """Those of all the scenes end to end, without the last `unheard` frames; and how many each scene has."""
+        ends = (self.frames - unheard) * self.tempo[:, None]
+        kept = (self.marks > 0) & (torch.arange(self.marks.shape[1]) < ends) & self.labelled[:, None]
+        return self.marks[kept].long(), kept.sum(dim=1)
 
 
-@dataclass(frozen=True)
-class _Take:
-    clip: Clip
-    words: Words | None
+class _Pool:
+    """Takes that may share a scene. A row of `takes` is a first frame, the frame after the last, and a weight."""
+
+    def __init__(self, takes: list[tuple[int, int, float]], labelled: bool) -> None:
+        self.takes, self.labelled = takes, labelled
+        self.shares = np.cumsum([(end - start) * weight for start, end, weight in takes])
+
+    def draw(self, random: Random) -> tuple[int, int]:
+        return self.takes[self.shares.searchsorted(random.random() * self.shares[-1])][:2]
 
 
-@dataclass(frozen=True)
-class _Shard:
-    name: str
-    group: str
-    takes: list[_Take]
-    clean: bool = False
+class Script(torch.utils.data.Dataset):
+    """Batch `n` is the same on every run."""
 
+    def __init__(self, plan: SceneRecipe, work: Path, batch_s: float = 0) -> None:
+        self._plan, self._batch_s = plan, batch_s
+        sources, tapes = {source.corpus: source for source in plan.speech}, load_tapes(work)
+        self.speech: list[Tape] = [tape for tape in tapes if tape.corpus in sources]
+        self.noise: list[Tape] = [tape for tape in tapes if tape.corpus in plan.noise]
+        decode_tapes(self.speech)
+        marks = load_marks(self.speech)
+        self._marks, training, held_out, first = np.concatenate(marks), defaultdict(list), defaultdict(list), 0
+        for tape in self.speech:
+            source = sources[tape.corpus]
+            for take in tape.takes:
+                labelled, span = self._marks[first] != UNLABELLED, (first, first := first + take.frames)
+                if take.held_out and labelled:
+                    held_out[tape.corpus].append((*span, 1.0))
+                elif not take.held_out and (passes := source.passes if take.text else source.untranscribed_passes):
+                    training[source.language, labelled].append((*span, passes))
+        if not any(labelled for _, labelled in training):
+            raise SylcapError("the recipe's corpora hold no transcribed speech to train on")
+        self._pools = [_Pool(takes, bool(labelled)) for (_, labelled), takes in training.items()]
+        self._held_out = {corpus: _Pool(takes, True) for corpus, takes in held_out.items()}
+        self.talkers = [take[:2] for pool in self._pools for take in pool.takes]
 
-def load_scenes(work: Path, split: str) -> list[Scene]:
-    """The scenes of 'train' or 'held-out', mapped from disk."""
-    scenes = []
-    for index in sorted((work / "scenes").glob(f"{split}-*.json")):
-        mel, encoded = (np.load(index.with_suffix(f".{part}.npy"), mmap_mode="r") for part in ("mel", "encoded"))
-        start = 0
-        for row in json.loads(index.read_text()):
-            end = start + row["frames"]
-            rows = slice(start * MELS_PER_FRAME, end * MELS_PER_FRAME)
-            scenes.append(Scene(row["group"], row["words"], mel[rows], encoded[start:end]))
-            start = end
-    return scenes
+    def __getitem__(self, number: int) -> Scenes:
+        random = np.random.default_rng([self._plan.seed, number])
+        frames, shares = int(random.choice(_LENGTHS)), np.array([pool.shares[-1] for pool in self._pools])
+        drawn = random.choice(len(shares), max(1, round(self._batch_s / FRAME_S / frames)), p=shares / shares.sum())
+        pools = [None if random.random() < self._plan.non_speech else self._pools[index] for index in drawn]
+        return self._batch(pools, frames, _SLOWEST * (_FASTEST / _SLOWEST) ** random.random(len(pools)), random)
 
+    def held_out(self) -> dict[str, Scenes]:
+        count, frames = _CHECKED
+        return {
+            corpus: self._batch([pool] * count, frames, np.ones(count), np.random.default_rng(0))
+            for corpus, pool in self._held_out.items()
+        }
 
-def stage_scenes(recipe: Recipe, data: Path, work: Path, jobs: int) -> None:
-    """Writes the shards that `work` still lacks, and a manifest of each corpus's held-out speakers."""
-    if not (plan := recipe.scenes):
-        raise SylcapError("scenes are staged from the review's recipe; the draft learns from the same ones")
-    folder = work / "scenes"
-    folder.mkdir(parents=True, exist_ok=True)
-    random = np.random.default_rng(plan.seed)
-    shards = [shard for source in plan.speech for shard in _plan_shards(source, plan, data, work, random)]
-    spoken = [take.clip for shard in shards if shard.name.startswith("train") for take in shard.takes if take.words]
-    if not spoken:
-        raise SylcapError("the recipe's corpora hold no transcribed speech to train on")
-    surroundings = Surroundings(
-        rooms=[simulate_room(random) for _ in tqdm(range(plan.rooms), "rooms")],
-        noises=[load_levelled(clip) for name in plan.noise for clip in read_corpus(data / name)],
-        talkers=[load_levelled(spoken[index]) for index in random.permutation(len(spoken))[:_BABBLE_TALKERS]],
-    )
-    export(PhraseEncoder(recipe.whisper), folder / "encoder.onnx")
-    missing = [shards[n] for n in random.permutation(len(shards)) if not (folder / f"{shards[n].name}.json").exists()]
-    with multiprocessing.get_context("spawn").Pool(jobs, _set_surroundings, (surroundings,)) as pool:
-        for _ in tqdm(pool.imap_unordered(partial(_write_shard, plan, folder), missing), "scenes", len(missing)):
-            pass
+    def _batch(self, pools: list, frames: int, tempo: np.ndarray, random: Random) -> Scenes:
+        shape = (len(pools), int(frames * _FASTEST) + 1)
+        places, gains = np.zeros(shape, np.int64), np.zeros(shape, np.float32)
+        for row, pool in enumerate(pools):
+            if pool:
+                self._fill(places[row], gains[row], pool, random)
+        arrays = places, gains, tempo.astype(np.float32), self._marks[places] * (gains > 0)
+        labelled = torch.tensor([not pool or pool.labelled for pool in pools])
+        return Scenes(frames, *map(torch.from_numpy, arrays), labelled, int(random.integers(2**31)))  # type: ignore[call-arg, arg-type]
 
+    def _fill(self, places: np.ndarray, gains: np.ndarray, pool: _Pool, random: Random) -> None:
+        now = 0 if random.random() < 0.55 else int(random.uniform(0, 1) ** 3 * len(places) * 0.6)
+        while now < len(places):
+            start, end = pool.draw(random)
+            if not now and random.random() < 0.85:
+                start = int(random.integers(start, end))
+            elif len(words := np.flatnonzero(self._begins_word(start, end))) > 1 and random.random() < 0.3:
+                start += max(0, int(random.choice(words)) - 1)
+            length = min(end - start, len(places) - now)
+            places[now : now + length] = np.arange(start, start + length)
+            gains[now : now + length] = 10 ** (-random.uniform(0, 24 if random.random() < 0.3 else 5) / 20)
+            now += length + int(random.uniform(10, 80) if random.random() < 0.25 else max(0, random.uniform(-10, 10)))
 
-def _plan_shards(source: Source, plan: SceneRecipe, data: Path, work: Path, random: Random) -> Iterator[_Shard]:
-    clips = [clip for clip in read_corpus(data / source.corpus) if not any(map(clip.path.match, source.leave_out))]
-    speaker = pronouncer(source.language)
-    sentences = [[word.lower() for word in speaker.words(clip.text)] for clip in clips]
-    lexicon = {
-        word: [list(tokens_of_word(phones)) for phones in variants]
-        for word, variants in speaker.pronounce(chain.from_iterable(sentences)).items()
-    }
-    takes = [
-        _Take(clip, [lexicon[word] for word in words] if words and all(word in lexicon for word in words) else None)
-        for clip, words in zip(clips, sentences, strict=True)
-    ]
-    name = source.corpus.replace("/", "-").replace(".", "-")
-    if held_out := [take for take in takes if take.words and take.clip.is_held_out(plan.held_out)]:
-        write_manifest(work / f"held-out-{name}.tsv", [take.clip for take in held_out])
-        sample = _repeat(held_out, min(1, _HELD_OUT_TAKES / len(held_out)), random)
-        yield _Shard(f"held-out-{name}-clean", name, sample, clean=True)
-        yield _Shard(f"held-out-{name}-staged", f"{name}, staged", sample)
-    takes = [take for take in takes if not take.clip.is_held_out(plan.held_out)]
-    for kind, passes in (("text", source.passes), ("audio", source.untranscribed_passes)):
-        chosen = [take for take in takes if bool(take.words) == (kind == "text")]
-        if kind == "audio":
-            chosen = [take for take in chosen for _ in range(max(1, round(take.clip.seconds() / _EXCERPT_S)))]
-        chosen = _repeat(chosen, passes, random)
-        for start in range(0, len(chosen), _TAKES_PER_SHARD):
-            yield _Shard(f"train-{name}-{kind}-{start}", name, chosen[start : start + _TAKES_PER_SHARD])
-
-
-def _repeat(takes: list[_Take], passes: float, random: Random) -> list[_Take]:
-    order = np.concatenate([random.permutation(len(takes)) for _ in range(int(passes) + 1)])
-    return [takes[index] for index in order[: round(passes * len(takes))]]
-
-
-_surroundings: Surroundings  # one copy per worker process: too large to send with each shard
-
-
-def _set_surroundings(surroundings: Surroundings) -> None:
-    global _surroundings
-    _surroundings = surroundings
-
-
-def _write_shard(plan: SceneRecipe, folder: Path, shard: _Shard) -> None:
-    encoder = open_session(folder / "encoder.onnx")
-    random = np.random.default_rng([plan.seed, *shard.name.encode()])
-    index, mels, encodings = [], [], []
-    for samples, words in _perform(shard, plan, random):
-        mel = LogMel().feed(samples)
-        mel = mel[: len(mel) // MELS_PER_FRAME * MELS_PER_FRAME]
-        encoded = encoder.run(None, {"mel": level_phrase(mel)[None]})[0][0]
-        index.append({"group": shard.group, "words": words, "frames": len(encoded)})
-        mels.append(mel.astype(np.float16))
-        encodings.append(encoded.astype(np.float16))
-    if index:
-        np.save(folder / f"{shard.name}.mel.npy", np.concatenate(mels))
-        np.save(folder / f"{shard.name}.encoded.npy", np.concatenate(encodings))
-        partial_index = folder / f"{shard.name}.partial"
-        partial_index.write_text(json.dumps(index))
-        partial_index.replace(folder / f"{shard.name}.json")  # last, so that an interrupted shard is made again
-
-
-def _perform(shard: _Shard, plan: SceneRecipe, random: Random) -> Iterator[tuple[Floats, Words | None]]:
-    """Joins the takes into scenes of a few seconds, in which talkers of different levels follow each other."""
-    takes = list(shard.takes)
-    while takes:
-        parts: list[Floats] = [_pause(random)]
-        words: Words = []
-        wanted = random.uniform(1, 6) * RATE
-        while takes and sum(map(len, parts)) < wanted:
-            take = takes.pop()
-            samples = load_levelled(take.clip) * 0.05
-            if not take.words:
-                start = random.integers(max(1, len(samples) - _EXCERPT_S * RATE))
-                samples = samples[start : start + _EXCERPT_S * RATE]
-            if len(samples) > _LONGEST_S * RATE:
-                continue
-            if not shard.clean:
-                samples = soxr.resample(samples, random.uniform(0.88, 1.14), 1)
-                samples *= gain(-random.uniform(0, 22 if random.random() < 0.3 else 5))
-            parts += [samples, _pause(random)]
-            words += take.words or []
-        if len(parts) > 1:
-            samples = np.concatenate([*parts, np.zeros(2 * MELS_PER_FRAME * HOP, np.float32)])
-            yield samples if shard.clean else _surroundings.speech(samples, random), words or None
-        if not shard.clean and words and random.random() < plan.non_speech:
-            yield _surroundings.non_speech(int(random.uniform(2, 7) * RATE), random), []
-
-
-def _pause(random: Random) -> Floats:
-    return np.zeros(int(max(0, random.uniform(-0.4, 0.4)) * RATE), np.float32)
+    def _begins_word(self, start: int, end: int) -> np.ndarray:
+        marks = self._marks[start:end]
+        return (marks > 0) & starts_word(marks)  # type: ignore[arg-type]

@@ -2,24 +2,27 @@
 
 import json
 import os
-from collections.abc import Iterator
-from itertools import count, islice
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import distributed, nn
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from sylcap.acoustics import MODEL_FILE
 from sylcap.errors import SylcapError
-from sylcap.features import FRAME_S
-from sylcap_tools.training.evaluate import phone_error_rates
+from sylcap_tools.training.augment import Stage
+from sylcap_tools.training.devices import choose_device, spare_cores
+from sylcap_tools.training.evaluate import in_float, phone_error_rates
 from sylcap_tools.training.export import restore
 from sylcap_tools.training.networks import DraftNetwork, ReviewNetwork, build_network
 from sylcap_tools.training.objectives import DraftObjective, ReviewObjective
 from sylcap_tools.training.recipes import Recipe, Schedule, load_recipe
-from sylcap_tools.training.scenes import Scene, load_scenes
+from sylcap_tools.training.scenes import Script
+
+_REPORTED = 100  # steps for each mean loss. Asking for it makes a GPU wait.
 
 
 def _checkpoint(recipe: Recipe, work: Path) -> Path:
@@ -39,24 +42,30 @@ def load_trained(recipe_path: Path, work: Path) -> ReviewNetwork | DraftNetwork:
     return network
 
 
+def set_stage(recipe: Recipe, work: Path, batch_s: float = 0) -> tuple[Script, Stage]:
+    """A draft learns from its teacher's scenes."""
+    plan = (load_recipe(recipe.streaming.teacher) if recipe.streaming else recipe).scenes
+    if not plan:
+        raise SylcapError("a draft's teacher must be a review")
+    script = Script(plan, work, batch_s)
+    return script, Stage(script, work, choose_device())
+
+
 def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
-    recipe = load_recipe(recipe_path)
+    recipe, device = load_recipe(recipe_path), choose_device()
     schedule, checkpoint = recipe.schedule, _checkpoint(recipe, work)
-    scenes = [scene for scene in load_scenes(work, "train") if recipe.streaming or scene.words is not None]
-    if not scenes:
-        raise SylcapError(f"{work} holds no scenes; run `sylcap-tools scenes` first")
     rank, processes = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
+    if processes > 1:
+        distributed.init_process_group(timeout=timedelta(hours=12))
+    if rank:  # the first process decodes and aligns the tapes, if that is still to do
+        distributed.barrier()
+    script, stage = set_stage(recipe, work, schedule.batch_s / processes)
+    if processes > 1 and not rank:
+        distributed.barrier()
     torch.manual_seed(0)
-    network = load_trained(recipe_path, work) if from_shipped or checkpoint.exists() else build_network(recipe)
-    objective: DraftObjective | ReviewObjective
-    if recipe.streaming and isinstance(network, DraftNetwork):
-        teacher = load_trained(recipe.streaming.teacher, work).head
-        if not from_shipped and not checkpoint.exists():  # it is pulled toward the hidden state that these layers read
-            network.head.exit.load_state_dict(teacher.exit.state_dict())
-            network.head.norm.load_state_dict(teacher.norm.state_dict())
-        objective = DraftObjective(network, teacher, recipe.streaming)
-    else:
-        objective = ReviewObjective(network.head)
+    is_new = not from_shipped and not checkpoint.exists()
+    network = build_network(recipe) if is_new else load_trained(recipe_path, work)
+    learner: nn.Module = _objective(network, recipe, work, stage, is_new).to(device)
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     optimizer, done = _optimizer(weights, schedule), 0
     rates = [group["lr"] for group in optimizer.param_groups]
@@ -64,17 +73,16 @@ def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
         saved = torch.load(checkpoint, "cpu")
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["step"]
-    learner: nn.Module = objective
     if processes > 1:
-        distributed.init_process_group("gloo")
-        learner = nn.parallel.DistributedDataParallel(objective, broadcast_buffers=False)
+        learner = nn.parallel.DistributedDataParallel(learner, broadcast_buffers=False)
 
-    batches = islice(_batches(scenes, schedule.batch_s / processes), done * processes + rank, None, processes)
-    progress = tqdm(range(done, schedule.steps), recipe.name, schedule.steps, initial=done, disable=rank > 0)
-    average = None
-    for step, batch in zip(progress, batches, strict=False):
-        torch.manual_seed(step * processes + rank)
-        share = min(1, (step + 1) / schedule.warmup, (1 - step / schedule.steps) / schedule.decay)
+    numbers = range(done * processes + rank, schedule.steps * processes, processes)
+    batches = DataLoader(script, None, sampler=numbers, num_workers=min(4, spare_cores()))
+    progress = tqdm(batches, recipe.name, schedule.steps, initial=done, disable=rank > 0, mininterval=2)
+    total = torch.zeros((), device=device)
+    for step, batch in enumerate(progress, done + 1):
+        torch.manual_seed(batch.seed)
+        share = min(1, step / schedule.warmup, (1 - (step - 1) / schedule.steps) / schedule.decay)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * share
         loss = learner(batch)
@@ -82,19 +90,35 @@ def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
         nn.utils.clip_grad_norm_(weights.values(), 1.0)
         optimizer.step()
         optimizer.zero_grad()
-        average = 0.98 * (average or loss.item()) + 0.02 * loss.item()
-        progress.set_postfix(loss=f"{average:.3f}", refresh=False)
-        if rank == 0 and ((step + 1) % schedule.checkpoint_every == 0 or step + 1 == schedule.steps):
-            partial = checkpoint.with_suffix(".partial")
-            torch.save({"step": step + 1, "weights": weights, "optimizer": optimizer.state_dict()}, partial)
-            partial.replace(checkpoint)
+        total += loss.detach()
+        if step % _REPORTED == 0:
+            progress.set_postfix(loss=f"{total / _REPORTED:.3f}", refresh=False)
+            total.zero_()
+        if rank == 0 and (step % schedule.checkpoint_every == 0 or step == schedule.steps):
+            unfinished = checkpoint.with_suffix(".partial")
+            torch.save({"step": step, "weights": weights, "optimizer": optimizer.state_dict()}, unfinished)
+            unfinished.replace(checkpoint)
     if processes > 1:
         del learner  # if it outlives the group, it stops gloo's threads while holding the lock that they wait for
         distributed.barrier()
         distributed.destroy_process_group()
     if rank == 0:
-        errors = phone_error_rates(load_scenes(work, "held-out"), objective.eval().score)
+        errors = phone_error_rates(script, stage, partial(in_float, network, stage))
         print("held-out phone errors:", json.dumps(errors, indent=2))
+
+
+def _objective(
+    network: ReviewNetwork | DraftNetwork, recipe: Recipe, work: Path, stage: Stage, is_new: bool
+) -> nn.Module:
+    if isinstance(network, ReviewNetwork):
+        return ReviewObjective(network, recipe, stage)
+    assert recipe.streaming
+    teacher = load_trained(recipe.streaming.teacher, work)
+    assert isinstance(teacher, ReviewNetwork)
+    if is_new:  # it is pulled toward the hidden state that these layers read
+        network.head.exit.load_state_dict(teacher.head.exit.state_dict())
+        network.head.norm.load_state_dict(teacher.head.norm.state_dict())
+    return DraftObjective(network, teacher, recipe.streaming, stage)
 
 
 def _optimizer(weights: dict[str, nn.Parameter], schedule: Schedule) -> torch.optim.Optimizer:
@@ -114,16 +138,3 @@ def _optimizer(weights: dict[str, nn.Parameter], schedule: Schedule) -> torch.op
         betas=(0.9, 0.98),
         fused=True,
     )
-
-
-def _batches(scenes: list[Scene], seconds: float) -> Iterator[list[Scene]]:
-    """Endless batches of scenes of like length, in the same order on every run and in every process."""
-    lengths = np.array([len(scene.encoded) for scene in scenes])
-    for epoch in count():
-        random = np.random.default_rng(epoch)
-        batches: list[list[Scene]] = [[]]
-        for index in np.argsort(lengths * random.uniform(0.98, 1.02, len(scenes))):
-            if batches[-1] and (len(batches[-1]) + 0.5) * lengths[index] * FRAME_S > seconds:
-                batches.append([])
-            batches[-1].append(scenes[index])
-        yield from (batches[index] for index in random.permutation(len(batches)))
