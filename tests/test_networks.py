@@ -11,7 +11,7 @@ from conftest import small_whisper
 from sylcap.acoustics import MODEL_FILE, Draft, Review
 from sylcap.features import Leveller, LogMel, level_phrase
 from sylcap.settings import PACKAGED_MODELS
-from sylcap_tools.training.export import export, restore
+from sylcap_tools.training.export import blend, export, restore
 from sylcap_tools.training.networks import Encoder, build_network
 from sylcap_tools.training.recipes import Head, load_recipe
 
@@ -71,6 +71,9 @@ def test_the_reviews_export_equals_torch(whisper, mel, tmp_path):
     assert Review(tmp_path).hear(mel[:100])[1].shape == (50, 32)
     restore(other := network("review", whisper), tmp_path / MODEL_FILE)
     torch.testing.assert_close(other.state_dict(), review.state_dict(), atol=0.005, rtol=0)
+    other.head.exit.bias.data += 1
+    blend(other, tmp_path / MODEL_FILE, 0.25)
+    torch.testing.assert_close(other.head.exit.bias, review.head.exit.bias + 0.25)
 
 
 @pytest.mark.parametrize("name", ["draft", "review"])

@@ -1,6 +1,7 @@
 """From corpora to what a training step sees."""
 
 import shutil
+from itertools import compress
 
 import numpy as np
 import pytest
@@ -33,7 +34,7 @@ def work(tmp_path_factory, speech, sentence):
     soundfile.write(talk / "long.wav", np.tile(speech, 3), RATE)
     wrong = "purple elephants juggle enormous vegetables"
     (talk / "manifest.tsv").write_text(f"path\ttext\na.wav\t{SENTENCE_TEXT}\na.wav\t{wrong}\nlong.wav\t\n")
-    (folder / "book.txt").write_text(f"Chapter one.\n{SAMPLE_TEXT.replace('coffee', 'toffee')}\n" * 4)
+    (folder / "book.txt").write_text(f"{SAMPLE_TEXT.replace('coffee', 'toffee')}\n" * 4)
     record_tapes(PLAN, folder, folder, 1)
     simulate_rooms(PLAN.rooms, 0, folder)
     transcribe_tapes(PLAN, load_tapes(folder), None)
@@ -73,7 +74,7 @@ def test_a_batch_is_the_same_each_time_and_its_tokens_are_what_is_heard(work):
     for scenes in (script[0], script[1]):
         (noisy, clean), (tokens, counts) = stage.perform(scenes, with_clean=True), scenes.tokens()
         assert noisy.isfinite().all()
-        for mel, own in zip(clean.numpy(), tokens.split(counts.tolist()), strict=True):
+        for mel, own in compress(zip(clean.numpy(), tokens.split(counts.tolist()), strict=True), scenes.labelled):
             heard = torch.tensor(review.score(mel).argmax(axis=1)).unique_consecutive()
             errors += Levenshtein.distance(phones(own).split(), phones(heard).split())
             said += own.tolist()

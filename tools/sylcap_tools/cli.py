@@ -51,6 +51,7 @@ def _add_training(add: _Adder) -> None:
     scenes.add_argument("--jobs", type=int, default=os.cpu_count(), help="processes to use (default: one per core)")
     scenes.add_argument("--transcribe", metavar="WHISPER", help="label speech with no text, as by openai/whisper-small")
     train.add_argument("--from-shipped", action="store_true", help="with no checkpoint, start from the recipe's model")
+    export.add_argument("--blend", type=_amount, metavar="SHARE", help="mix with the recipe's model, as with 0.55")
     export.add_argument("--check", action="store_true", help="print held-out phone errors in float and in int8")
     pack.add_argument("--text", type=Path, required=True, help="the folder that holds the recipe's text files")
 

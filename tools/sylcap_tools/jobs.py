@@ -48,11 +48,13 @@ def run_train(arguments: argparse.Namespace) -> None:
 def run_export(arguments: argparse.Namespace) -> None:
     from sylcap.acoustics import MODEL_FILE
     from sylcap_tools.training.evaluate import compare_export
-    from sylcap_tools.training.export import export
+    from sylcap_tools.training.export import blend, export
     from sylcap_tools.training.recipes import load_recipe
     from sylcap_tools.training.train import load_trained, set_stage
 
     network, folder = load_trained(arguments.recipe, arguments.work), arguments.out or arguments.recipe.parent
+    if arguments.blend:
+        blend(network, arguments.recipe.with_name(MODEL_FILE), arguments.blend)
     export(network, folder / MODEL_FILE)
     print(f"wrote {folder / MODEL_FILE}", file=sys.stderr)
     if arguments.check:

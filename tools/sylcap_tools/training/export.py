@@ -111,6 +111,14 @@ def _quantize(model: onnx.ModelProto) -> onnx.ModelProto:
         return onnx.load(path)
 
 
+def blend(network: nn.Module, path: Path, share: float) -> None:
+    """Keeps `share` of the way that `network` has moved from the exported model that it was trained from."""
+    trained = [parameter.detach().clone() for parameter in network.parameters()]
+    restore(network, path)
+    for parameter, new in zip(network.parameters(), trained, strict=True):
+        parameter.data.lerp_(new, share)
+
+
 def restore(network: nn.Module, path: Path) -> None:
     """Gives the trainable parts of `network` the weights of an exported model."""
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}

@@ -40,7 +40,8 @@ def pronounce_tapes(plan: SceneRecipe, data: Path, work: Path) -> None:
     tapes = load_tapes(work)
     for source in tqdm(plan.speech, "pronouncing"):
         speaker = pronouncer(source.language, data / plan.lexique if plan.lexique else None)
-        book = " ".join(chain(*map(speaker.words, read_lines(data / source.book)))).lower() if source.book else ""
+        lines_read = read_lines(data / source.book) if source.book else []
+        book = "".join(f"{word.lower()} " for line in lines_read for word in speaker.words(line))
         texts = {}
         for tape in (tape for tape in tapes if tape.corpus == source.corpus):
             heard = next(filter(Path.exists, map(tape.path.with_suffix, (HEARD, ROUGH))), None)
