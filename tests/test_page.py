@@ -224,3 +224,28 @@ def test_wcag_aa(screen, board, theme):
     assert screen.evaluate("[scroller, document.body].every((it) => it.scrollWidth <= 320)")
     screen.get_by_role("button", name="Reply").tap()
     assert violations() == []
+
+
+def test_the_page_follows_the_language_of_the_captions(screen):
+    command = [*SYLCAP, "caption", "--sample", "--lang", "fr", "--review", "off", "--listen", "127.0.0.1:0"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            screen.goto(next(found[0] for row in process.stderr if (found := re.search(r"http\S+", row))))
+            expect(screen.locator("html")).to_have_attribute("lang", "fr")
+            screen.set_viewport_size({"width": 320, "height": 600})
+            assert screen.evaluate("document.documentElement.scrollWidth") <= 320
+            screen.get_by_role("button", name="Pause").click()
+            expect(screen.locator("#label")).to_have_text("En pause")
+            expect(screen.locator("#settled")).to_contain_text("[en pause]")
+            screen.get_by_role("button", name="Reprendre").click()
+            screen.get_by_role("button", name="Plus", exact=True).click()
+            screen.get_by_label("Ajouter un nom ou un mot").fill("Maëlys")
+            screen.get_by_role("button", name="Ajouter").click()
+            expect(screen.locator("#answer")).to_contain_text("Maëlys est ajouté, et se prononce ma")
+            screen.get_by_label("Langue").select_option(label="English")
+            expect(screen.get_by_role("button", name="Save transcript")).to_be_visible()
+            screen.get_by_label("Language").select_option(label="Français")
+            expect(screen.get_by_role("button", name="Fermer")).to_be_visible()
+        finally:
+            process.terminate()
+    expect(screen.locator("#label")).to_have_text("Coupé : reconnexion")

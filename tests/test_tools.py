@@ -2,13 +2,14 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
 import soundfile
 import torch
 import yaml
-from conftest import SAMPLE_TEXT, caption, final_text, small_whisper, tools
+from conftest import SAMPLE_TEXT, SENTENCE_TEXT, caption, final_text, small_whisper, tools
 
 from sylcap.features import RATE
 from sylcap.settings import PACKAGED_MODELS
@@ -21,7 +22,7 @@ TWO_PROCESSES = ["-m", "torch.distributed.run", "--master-addr", "127.0.0.1", "-
 def write_recipe(folder, name, steps, **changes):
     recipe = yaml.safe_load((PACKAGED_MODELS / name / "recipe.yaml").read_text()) | changes
     recipe |= {"whisper": str(folder / "whisper"), "head": {"width": 64, "blocks": 1}}
-    recipe["schedule"] = {"steps": steps, "batch_s": 12, "head_rate": 0.01, "encoder_rate": 0.001, "warmup": 2}
+    recipe["schedule"] = {"steps": steps, "batch_s": 16, "head_rate": 0.01, "encoder_rate": 0.001, "warmup": 2}
     (folder / name).mkdir(exist_ok=True)
     (path := folder / name / "recipe.yaml").write_text(yaml.safe_dump(recipe))
     return path
@@ -42,8 +43,8 @@ def test_training_learns_resumes_exports_and_captions(tmp_path, corpus, sentence
     tools("scenes", review, "--data", tmp_path / "data", "--jobs", 1, *work)
     untrained = errors(tools("train", review, *work))
 
-    resumed = tools("train", write_recipe(tmp_path, "review", 400, scenes=scenes), *work, launcher=TWO_PROCESSES)
-    assert "2/400" in resumed.stderr
+    resumed = tools("train", write_recipe(tmp_path, "review", 300, scenes=scenes), *work, launcher=TWO_PROCESSES)
+    assert "2/300" in resumed.stderr
     assert errors(resumed) < untrained / 2
     figures = json.loads(tools("export", review, "--check", *work).stdout)
     assert figures["int8"]["talk"] == pytest.approx(figures["float"]["talk"], abs=5)
@@ -93,3 +94,21 @@ def test_bench_measures_both_engines(corpus, pacing):
     assert figures["sylcap"]["word_errors"] == 0
     assert figures["pocketsphinx"]["word_errors"] < 60
     assert all(engine[key] > 0 for engine in figures.values() for key in ("cpu", "peak_mb", "final_delay_ms"))
+
+
+def test_bench_aligns_and_scores_french(tmp_path):
+    voice = Path(__file__).with_name("french.ogg")
+    (tmp_path / "manifest.tsv").write_text(f"path\ttext\n{voice}\tJe ne sais pas si les enfants sont à l’école.\n")
+    figures = json.loads(tools("bench", tmp_path, "--lang", "fr", "--json").stdout)["sylcap"]
+    assert figures["word_errors"] == 0
+    assert 0 < figures["delay_mean_ms"] < figures["final_delay_ms"]
+    assert "words but homonyms and unknown" in tools("score", tmp_path, "--lang", "fr", "--forgive").stdout
+
+
+def test_errors_are_sorted_by_cause(corpus):
+    text = SENTENCE_TEXT.replace("london", "zorblax").replace("train", "boat")
+    (corpus / "manifest.tsv").write_text(f"path\ttext\na.wav\t{text}\n")
+    causes, word = json.loads(tools("causes", corpus).stdout), round(100 / len(text.split()), 2)
+    assert {cause: errors for cause, errors in causes.items() if errors} == pytest.approx(
+        {"all": 2 * word, "missing word": word, "acoustics": word}, abs=0.02
+    )
