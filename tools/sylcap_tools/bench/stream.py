@@ -23,7 +23,7 @@ SPHINX_LANGUAGE = "en"  # the only one that PocketSphinx comes with
 _LEAD_S = 2.0  # lets each captioner load before anyone speaks
 _PAUSES_S = (0.3, 0.9)
 _ALIGNER_FRAME_S = 0.01
-_LAST_PHONE_S = 0.1  # from where the review spots it to where PocketSphinx ends the word, on average in English
+_LAST_PHONE_S = 0.07  # from where the review spots it to where PocketSphinx ends the word, on average in English
 
 _Aligner = Callable[[bytes, list[str]], list[float]]  # when each word ends in some audio; nothing if it cannot tell
 
