@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-import numpy as np
 from rapidfuzz.distance import Levenshtein
 from tqdm import tqdm
 
@@ -60,7 +59,7 @@ def _blame(said: list[str], shown: list[str], logp: Floats, pack: Pack, spoken: 
         fits = evidence.nothing
         for word in words:
             fits = evidence.extend(fits, spoken.ways(word, True) or [()])
-        return float(np.ravel(fits)[-1])
+        return float(fits[-1])
 
     for right, run in groupby(Levenshtein.opcodes(said, shown), lambda edit: edit.tag == "equal"):
         if right:

@@ -4,7 +4,7 @@ import os
 
 import torch
 
-torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, which takes longer than it saves
+torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each shape, and scenes have several
 
 
 def choose_device() -> torch.device:

@@ -31,7 +31,7 @@ UNLABELLED = 255  # marks every frame of a take that has no text, or a wrong one
 HEARD, ROUGH = ".heard.txt", ".rough.txt"  # what Whisper, or else Sylcap, wrote for a tape, a take a line
 
 _WORDS, _MARKS = ".words.xz", ".marks.npy"
-_LEAST_LIKENESS = 70  # percent of the letters, for a passage of the book to stand in for what Whisper wrote
+_LEAST_LIKENESS = 70  # percent of the letters, for a passage of the book to stand in for a transcript
 _PADDING = 6  # frames
 
 
@@ -76,7 +76,7 @@ def _passage(text: str, book: str) -> str:
 def load_marks(tapes: list[Tape]) -> list[np.ndarray]:
     """The packaged review aligns any tape that has none yet, and so chooses among pronunciations."""
     if missing := [tape for tape in tapes if not tape.path.with_suffix(_MARKS).exists()]:
-        # The loader is there for its worker processes, which align while the model scores.
+        # The loader is there for its worker processes, which share the aligning once a GPU has scored.
         marker = DataLoader(_Marker(missing), batch_size=None, num_workers=spare_cores())
         for _ in tqdm(marker, "aligning"):
             pass
@@ -86,18 +86,19 @@ def load_marks(tapes: list[Tape]) -> list[np.ndarray]:
 class _Marker(torch.utils.data.Dataset):
     def __init__(self, tapes: list[Tape]) -> None:
         self._tapes = tapes
-        self._scores = [*_score_on_gpu(tapes)] if choose_device().type == "cuda" else None
+        self._review = None if choose_device().type == "cuda" else Review(PACKAGED_MODELS / "review")
+        self._scores = [] if self._review else [*_score_on_gpu(tapes)]
 
     def __len__(self) -> int:
         return len(self._tapes)
 
     def __getitem__(self, number: int) -> int:
-        tape, review = self._tapes[number], None if self._scores else Review(PACKAGED_MODELS / "review")
+        tape, review = self._tapes[number], self._review
         marks = np.full(tape.edges[-1], UNLABELLED, np.uint8)
         sentences = json.loads(lzma.decompress(tape.path.with_suffix(_WORDS).read_bytes()))
         for take, (own, words) in enumerate(zip(np.split(marks, tape.edges[1:-1]), sentences, strict=True)):
             if words:
-                logp = score_samples(review, tape.clip(take)) if review else (self._scores or [])[number][take]
+                logp = score_samples(review, tape.clip(take)) if review else self._scores[number][take]
                 if path := fitting_path(logp[: len(own)].astype(np.float32), words):
                     own[:] = 0
                     own[[frame for _, frame in path]] = [token for token, _ in path]
