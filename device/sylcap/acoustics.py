@@ -1,4 +1,4 @@
-"""The two phone models. Each turns log-mel rows into log-probabilities of phone tokens, 25 frames a second."""
+"""The models that hear log-mel rows, 25 frames a second: two give log-probabilities of phone tokens, one the voice."""
 
 import zlib
 from collections.abc import Mapping
@@ -58,7 +58,7 @@ def open_session(
     return session
 
 
-def _open_phone_model(folder: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+def _open_model(folder: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     session = open_session(path := folder / MODEL_FILE, threads)
     metadata = session.get_modelmeta().custom_metadata_map
     if metadata.get("phones") != " ".join(PHONES):
@@ -66,6 +66,10 @@ def _open_phone_model(folder: Path, threads: int = 1) -> onnxruntime.InferenceSe
     if "crc32" in metadata and metadata["crc32"] != checksum(weights := folder / WEIGHTS_FILE):
         raise ModelError(f"{weights} is damaged; install Sylcap again")
     return session
+
+
+def _checksum_of(session: onnxruntime.InferenceSession) -> str:
+    return session.get_modelmeta().custom_metadata_map.get("crc32", "")
 
 
 def checksum(path: Path) -> str:
@@ -80,21 +84,34 @@ class Review:
     """Hears a finished phrase whole."""
 
     def __init__(self, folder: Path, threads: int = 1) -> None:
-        self._session = _open_phone_model(folder, threads)
+        self._session = _open_model(folder, threads)
+        # What was learnt from one encoder's frames means nothing to another's.
+        self.checksum = _checksum_of(self._session) if len(self._session.get_outputs()) > 2 else None
 
     def hear(self, mel: Floats) -> list[Floats]:
-        """The scores, and then the encoder's output if the model gives that."""
+        """The scores and then, if the model gives them, the encoder's output and its frames from two layers earlier."""
         return [output[0] for output in self._session.run(None, {"mel": level_phrase(mel)[None]})]
 
     def score(self, mel: Floats) -> Floats:
         return self.hear(mel)[0]
 
 
+class Voice:
+    """Gives each frame a vector. Their sum over any stretch points in the direction of whoever speaks in it."""
+
+    def __init__(self, folder: Path) -> None:
+        self._session = _open_model(folder)
+        self.checksum = _checksum_of(self._session)
+
+    def hear(self, mel: Floats) -> Floats:
+        return self._session.run(None, {"mel": level_phrase(mel)[None]})[0][0]
+
+
 class Draft:
     """Hears a stream chunk by chunk. It looks a few frames ahead, so its first chunk gives that many fewer scores."""
 
     def __init__(self, folder: Path) -> None:
-        self._session = _open_phone_model(folder)
+        self._session = _open_model(folder)
         self.reset()
 
     def reset(self) -> None:

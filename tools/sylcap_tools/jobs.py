@@ -47,10 +47,8 @@ def run_train(arguments: argparse.Namespace) -> None:
 
 def run_export(arguments: argparse.Namespace) -> None:
     from sylcap.acoustics import MODEL_FILE
-    from sylcap_tools.training.evaluate import compare_export
     from sylcap_tools.training.export import blend, export
-    from sylcap_tools.training.recipes import load_recipe
-    from sylcap_tools.training.train import load_trained, set_stage
+    from sylcap_tools.training.train import check_export, load_trained
 
     network, folder = load_trained(arguments.recipe, arguments.work), arguments.out or arguments.recipe.parent
     if arguments.blend:
@@ -58,8 +56,7 @@ def run_export(arguments: argparse.Namespace) -> None:
     export(network, folder / MODEL_FILE)
     print(f"wrote {folder / MODEL_FILE}", file=sys.stderr)
     if arguments.check:
-        script, stage = set_stage(load_recipe(arguments.recipe), arguments.work)
-        print(json.dumps(compare_export(network, folder, script, stage), indent=2))
+        print(json.dumps(check_export(network, folder, arguments.recipe, arguments.work), indent=2))
 
 
 def run_graphs(arguments: argparse.Namespace) -> None:
@@ -87,21 +84,21 @@ def run_bench(arguments: argparse.Namespace) -> None:
     print(json.dumps(figures, indent=2) if arguments.json else format_table(figures))
 
 
-def _write(lines: Iterable[str]) -> None:
+def write_lines(lines: Iterable[str]) -> None:
     sys.stdout.writelines(line + "\n" for line in lines)
 
 
 def run_phonetize(arguments: argparse.Namespace) -> None:
     from sylcap_tools.language.commands import phonetize
 
-    _write(phonetize(arguments.input, with_flags(Settings(), arguments), not arguments.by_lexicon))
+    write_lines(phonetize(arguments.input, with_flags(Settings(), arguments), not arguments.by_lexicon))
 
 
 def run_syllabify(arguments: argparse.Namespace) -> None:
     from sylcap_tools.language.commands import syllabify
 
     settings = with_flags(Settings(), arguments)
-    _write(syllabify(arguments.input, settings, arguments.method, arguments.max_phones, arguments.min_count))
+    write_lines(syllabify(arguments.input, settings, arguments.method, arguments.max_phones, arguments.min_count))
 
 
 def run_ngram(arguments: argparse.Namespace) -> None:
@@ -109,7 +106,7 @@ def run_ngram(arguments: argparse.Namespace) -> None:
 
     named = ngram(arguments.inputs, arguments.order, arguments.vocabulary, arguments.megabytes, arguments.out)
     if arguments.score:
-        _write(f"{log10:.5f}" for log10 in named.score(arguments.score))
+        write_lines(f"{log10:.5f}" for log10 in named.score(arguments.score))
 
 
 def run_score(arguments: argparse.Namespace) -> None:
@@ -125,7 +122,7 @@ def run_score(arguments: argparse.Namespace) -> None:
         print(json.dumps({"setup": str(captioner.setup), "clips": len(clips), **figures}, indent=2))
     else:
         print(f"{len(clips)} clips; {captioner.setup}. Errors in percent, with 95% intervals:")
-        _write(f"{kind:<{max(map(len, rates)) + 1}} {rate} of {rate.of:,}" for kind, rate in rates.items())
+        write_lines(f"{kind:<{max(map(len, rates)) + 1}} {rate} of {rate.of:,}" for kind, rate in rates.items())
 
 
 @contextmanager

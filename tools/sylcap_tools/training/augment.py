@@ -13,14 +13,14 @@ from torch.nn import functional
 from sylcap.features import BANDS, FRAME, MELS_PER_FRAME, RATE, SILENCE, WINDOW, Floats
 from sylcap_tools.training.mel import UNWARPED, WARPS, Spectra
 from sylcap_tools.training.rooms import ROOMS_FILE
-from sylcap_tools.training.scenes import Random, Scenes, Script
+from sylcap_tools.training.scenes import Cast, Random, Scenes
 
 _STRETCH = 20 * RATE  # samples of each kind of background; it must hold the longest scene
 _HERTZ = np.fft.rfftfreq(WINDOW, 1 / RATE)
 
 
 class Stage:
-    def __init__(self, script: Script, work: Path, device: torch.device) -> None:
+    def __init__(self, script: Cast, work: Path, device: torch.device) -> None:
         self.device, self.spectra = device, Spectra().to(device)
         self._tapes = torch.cat([torch.from_numpy(tape.frames()).to(device) for tape in script.speech])
         rooms = torch.tensor(np.load(work / ROOMS_FILE)).float()
@@ -64,8 +64,11 @@ class Stage:
         warp = self._put(np.full(len(scenes.tempo), UNWARPED))
         return self.spectra.log_mel(self.dry(scenes), scenes.frames * MELS_PER_FRAME, self._put(scenes.tempo), warp)
 
-    def perform(self, scenes: Scenes, with_clean: bool = False, warped: bool = True) -> list[Tensor]:
-        """The log-mel rows of the scenes in their surroundings and, if asked, of the same voices without them."""
+    def perform(self, scenes: Scenes, with_clean: bool = False, warps: np.ndarray | int | None = None) -> list[Tensor]:
+        """The log-mel rows of the scenes in their surroundings and, if asked, of the same voices without them.
+
+        `warps` numbers each scene's warp of the voice; by default they are drawn.
+        """
         random, count, dry = np.random.default_rng(scenes.seed), len(scenes.tempo), self.dry(scenes)
         silent = (scenes.gains.amax(dim=1) == 0).numpy()
 
@@ -91,8 +94,12 @@ class Stage:
         ceiling = heard.abs().amax(dim=1) * self._put(np.where(chance(0.04), random.uniform(0.2, 0.7, count), 1))
         heard = heard.clamp(-ceiling[:, None], ceiling[:, None])
 
-        warp = np.where(chance(0.75) & warped, random.integers(len(WARPS), size=count), UNWARPED)
-        voice = scenes.frames * MELS_PER_FRAME, self._put(scenes.tempo), self._put(warp)
+        warp = np.where(chance(0.75), random.integers(len(WARPS), size=count), UNWARPED)
+        voice = (
+            scenes.frames * MELS_PER_FRAME,
+            self._put(scenes.tempo),
+            self._put(warp if warps is None else np.full(count, warps)),
+        )
         mels = [self.spectra.log_mel(heard, *voice, self._put(_microphones(count, random))[..., None])]
         return mels + ([self.spectra.log_mel(dry, *voice)] if with_clean else [])
 

@@ -15,7 +15,7 @@ from sylcap.acoustics import CHUNK, Draft, Review
 from sylcap.features import MELS_PER_FRAME, QUIETEST_LEVEL, Floats
 from sylcap.phones import BLANK, phone_of
 from sylcap_tools.training.augment import Stage
-from sylcap_tools.training.mel import level_phrases
+from sylcap_tools.training.mel import UNWARPED, level_phrases
 from sylcap_tools.training.networks import DraftNetwork, ReviewNetwork
 from sylcap_tools.training.scenes import Script
 
@@ -28,7 +28,7 @@ def phone_error_rates(script: Script, stage: Stage, score: Callable[[Tensor], Se
     for corpus, scenes in script.held_out().items():
         for group, mel in (
             (corpus, stage.plain(scenes)),
-            (f"{corpus}, staged", stage.perform(scenes, warped=False)[0]),
+            (f"{corpus}, staged", stage.perform(scenes, warps=UNWARPED)[0]),
         ):
             scores = score(mel)
             tokens, counts = scenes.tokens(scenes.frames - len(scores[0]))

@@ -32,15 +32,15 @@ class _Step(nn.Module):
 
 
 class _Hearing(nn.Module):
-    """A review whose second output is its encoder's, for Whisper's decoder to read."""
+    """A review that also gives its encoder's output, for Whisper's decoder, and its frames, which hold the accent."""
 
     def __init__(self, review: ReviewNetwork) -> None:
         super().__init__()
         self.encoder, self.head, self._hear = review.encoder, review.head, review.forward
 
-    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor]:
-        logp, _, rows = self._hear(mel)
-        return logp, rows
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        logp, _, rows, earlier = self._hear(mel)
+        return logp, rows, earlier
 
 
 def export(network: nn.Module, path: Path, quantize: bool = True) -> None:

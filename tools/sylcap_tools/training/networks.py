@@ -1,4 +1,4 @@
-"""The phone models in torch: Whisper's encoder, a head, and what makes the pair stream."""
+"""The models in torch: Whisper's encoder, a head, what makes the pair stream, and the voice model."""
 
 import json
 from pathlib import Path
@@ -210,11 +210,11 @@ class ReviewNetwork(nn.Module):
         self.head = PhoneHead(3 * self.encoder.width, recipe.head)
         self.encoder.requires_grad_(recipe.schedule.encoder_rate > 0)
 
-    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The head's scores and hidden state, and the encoder's rows, which Whisper's decoder can read."""
+    def forward(self, mel: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """The head's scores and hidden state; the encoder's rows, which Whisper's decoder can read, and its frames."""
         rows, earlier = self.encoder.rows(mel)
         logp, hidden = self.head(torch.cat([_pairs(rows), earlier], dim=2))
-        return logp, hidden, rows
+        return logp, hidden, rows, earlier
 
 
 class DraftNetwork(nn.Module):
@@ -251,5 +251,28 @@ class DraftNetwork(nn.Module):
         return logp, rows_seen + rows, *memory.kept
 
 
-def build_network(recipe: Recipe) -> ReviewNetwork | DraftNetwork:
-    return DraftNetwork(recipe) if recipe.streaming else ReviewNetwork(recipe)
+class VoiceNetwork(nn.Module):
+    """Gives each frame a vector. Their sum over any stretch points in the direction of whoever speaks in it."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        assert recipe.voices
+        width = recipe.head.width
+        self.bands, self.entry = Dense(2 * BANDS, 2 * width), Dense(2 * width, width)
+        self.blocks = nn.ModuleList(HeadBlock(recipe.head) for _ in range(recipe.head.blocks))
+        self.norm, self.up = nn.LayerNorm(width), Dense(width, 4 * width)
+        self.down = Dense(4 * width, recipe.voices.size)
+
+    def forward(self, mel: Tensor) -> Tensor:
+        x = functional.gelu(self.bands(_pairs(mel * 4 - 2)))
+        x = self.entry(x[:, 0::2] + x[:, 1::2])
+        for block in self.blocks:
+            x = block(x, None)
+        return self.down(functional.gelu(self.up(self.norm(x)))).float()
+
+
+Network = ReviewNetwork | DraftNetwork | VoiceNetwork
+
+
+def build_network(recipe: Recipe) -> Network:
+    return (VoiceNetwork if recipe.voices else DraftNetwork if recipe.streaming else ReviewNetwork)(recipe)

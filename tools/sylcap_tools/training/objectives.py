@@ -41,7 +41,7 @@ class ReviewObjective(nn.Module):
         scenes, (mel, *clean) = stage.cut_short(scenes, *stage.perform(scenes, with_clean=self._weight > 0))
         heard = stage.hide(level_phrases(mel), scenes.seed)
         with precision(stage.device):
-            logp, _, rows = self.review(heard)
+            logp, _, rows, _ = self.review(heard)
             drift = functional.l1_loss(rows, self.whisper.rows(level_phrases(clean[0]))[0]) if clean else 0
         return _ctc_loss(logp, scenes) + self._weight * drift
 
@@ -62,7 +62,7 @@ class DraftObjective(nn.Module):
         heard = stage.hide(stage.spectra.level_stream(mel, before), scenes.seed)
         first_position = torch.randint(self.draft.encoder.position_count, (len(mel),), device=mel.device)
         with precision(stage.device):
-            taught, taught_hidden, _ = self.teacher.eval()(level_phrases(mel))
+            taught, taught_hidden, *_ = self.teacher.eval()(level_phrases(mel))
             logp, hidden = self.draft(heard, int(random.choice(recipe.chunks)), first_position)
         logp, early = logp[:, recipe.lag :], slice(-recipe.lag or None)
         divergence = functional.kl_div(logp, taught[:, early], reduction="sum", log_target=True) / logp[..., 0].numel()

@@ -1,4 +1,4 @@
-"""The YAML recipe that stands beside each phone model."""
+"""The YAML recipe that stands beside each model."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -61,17 +61,27 @@ class Streaming:
 
 
 @dataclass(frozen=True)
+class Voices:
+    tapes: Path  # the review's recipe
+    size: int  # of a voiceprint
+    corpora: dict[str, float]  # each one's share of the talkers that are heard
+
+
+@dataclass(frozen=True)
 class Recipe:
     name: str
-    whisper: str  # a Hugging Face name, or a folder with config.json and model.safetensors
     head: Head
     schedule: Schedule
+    whisper: str = ""  # a phone model's: a Hugging Face name, or a folder with config.json and model.safetensors
     scenes: SceneRecipe | None = None  # the review's; the draft learns from the same scenes
     streaming: Streaming | None = None  # the draft's
+    voices: Voices | None = None  # the voice model's
 
 
 def load_recipe(path: Path) -> Recipe:
     recipe = config.load(Recipe, path)
-    if (recipe.scenes is None) == (recipe.streaming is None):
-        raise SettingsError(f"{path}: a recipe has either 'scenes' (a review) or 'streaming' (a draft)")
+    if [recipe.scenes, recipe.streaming, recipe.voices].count(None) != 2:
+        raise SettingsError(f"{path}: a recipe has either 'scenes' (a review), 'streaming' (a draft) or 'voices'")
+    if not (recipe.whisper or recipe.voices):
+        raise SettingsError(f"{path}: 'whisper' is missing")
     return recipe

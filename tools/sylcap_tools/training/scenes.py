@@ -1,6 +1,7 @@
 """Plans scenes: a few seconds in which talkers of different levels follow each other, cut anywhere, as lines are."""
 
 from collections import defaultdict
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,15 +52,22 @@ class _Pool:
         return self.takes[self.shares.searchsorted(random.random() * self.shares[-1])][:2]
 
 
-class Script(torch.utils.data.Dataset):
-    """Batch `n` is the same on every run."""
+class Cast(torch.utils.data.Dataset):
+    """The tapes that scenes are made from. Batch `n` is the same on every run."""
 
-    def __init__(self, plan: SceneRecipe, work: Path, batch_s: float = 0) -> None:
-        self._plan, self._batch_s = plan, batch_s
-        sources, tapes = {source.corpus: source for source in plan.speech}, load_tapes(work)
-        self.speech: list[Tape] = [tape for tape in tapes if tape.corpus in sources]
+    talkers: list[tuple[int, int]]  # the frames of the takes that may babble
+
+    def __init__(self, plan: SceneRecipe, work: Path, corpora: Container[str]) -> None:
+        tapes = load_tapes(work)
+        self.speech: list[Tape] = [tape for tape in tapes if tape.corpus in corpora]
         self.noise: list[Tape] = [tape for tape in tapes if tape.corpus in plan.noise]
         decode_tapes(self.speech)
+
+
+class Script(Cast):
+    def __init__(self, plan: SceneRecipe, work: Path, batch_s: float = 0) -> None:
+        super().__init__(plan, work, sources := {source.corpus: source for source in plan.speech})
+        self._plan, self._batch_s = plan, batch_s
         marks = load_marks(self.speech)
         self._marks, training, held_out, first = np.concatenate(marks), defaultdict(list), defaultdict(list), 0
         for tape in self.speech:

@@ -33,6 +33,7 @@ class Take:
     frames: int
     text: str
     held_out: bool
+    speaker: str = ""
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ def _record(path: Path, corpus: str, clips: list[Clip], held_out: set[str]) -> N
     command = ["ffmpeg", "-v", "error", "-y", "-f", "f32le", "-ar", str(RATE), "-i", "-", *_OPUS]
     samples = b"".join(piece.tobytes() for _, piece in pieces)
     subprocess.run([*command, path.with_suffix(".opus").resolve()], input=samples, check=True)
-    takes = [asdict(Take(len(piece), clip.text, clip.speaker in held_out)) for clip, piece in pieces]
+    takes = [asdict(Take(len(piece), clip.text, clip.speaker in held_out, clip.speaker)) for clip, piece in pieces]
     (partial := path.with_suffix(".partial")).write_text(json.dumps({"corpus": corpus, "takes": takes}))
     partial.replace(path)  # last, so that an interrupted tape is made again
 

@@ -1,4 +1,4 @@
-"""The training loop of both models. It resumes where it stopped, and runs alone or under torchrun."""
+"""The training loop of every model. It resumes where it stopped, and runs alone or under torchrun."""
 
 import json
 import os
@@ -11,16 +11,17 @@ from torch import distributed, nn
 from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from sylcap.acoustics import MODEL_FILE
+from sylcap.acoustics import MODEL_FILE, Voice
 from sylcap.errors import SylcapError
 from sylcap_tools.training.augment import Stage
 from sylcap_tools.training.devices import choose_device, spare_cores
-from sylcap_tools.training.evaluate import in_float, phone_error_rates
+from sylcap_tools.training.evaluate import compare_export, in_float, phone_error_rates
 from sylcap_tools.training.export import restore
-from sylcap_tools.training.networks import DraftNetwork, ReviewNetwork, build_network
+from sylcap_tools.training.networks import Network, ReviewNetwork, VoiceNetwork, build_network
 from sylcap_tools.training.objectives import DraftObjective, ReviewObjective
 from sylcap_tools.training.recipes import Recipe, Schedule, load_recipe
 from sylcap_tools.training.scenes import Script
+from sylcap_tools.training.voices import Pairs, VoiceObjective, equal_error_rates
 
 _REPORTED = 100  # steps for each mean loss. Asking for it makes a GPU wait.
 
@@ -29,7 +30,7 @@ def _checkpoint(recipe: Recipe, work: Path) -> Path:
     return work / f"{recipe.name}.pt"
 
 
-def load_trained(recipe_path: Path, work: Path) -> ReviewNetwork | DraftNetwork:
+def load_trained(recipe_path: Path, work: Path) -> Network:
     """The network from its checkpoint in `work` or, with none there, from the model beside its recipe."""
     recipe = load_recipe(recipe_path)
     network = build_network(recipe)
@@ -42,13 +43,26 @@ def load_trained(recipe_path: Path, work: Path) -> ReviewNetwork | DraftNetwork:
     return network
 
 
-def set_stage(recipe: Recipe, work: Path, batch_s: float = 0) -> tuple[Script, Stage]:
-    """A draft learns from its teacher's scenes."""
-    plan = (load_recipe(recipe.streaming.teacher) if recipe.streaming else recipe).scenes
-    if not plan:
-        raise SylcapError("a draft's teacher must be a review")
-    script = Script(plan, work, batch_s)
+def set_stage(recipe: Recipe, work: Path, batch_s: float = 0) -> tuple[Script | Pairs, Stage]:
+    """The draft and the voice model learn from the review's tapes."""
+    other = recipe.streaming.teacher if recipe.streaming else recipe.voices.tapes if recipe.voices else None
+    if not (plan := (load_recipe(other) if other else recipe).scenes):
+        raise SylcapError(f"{other} must be a review's recipe")
+    script = Pairs(plan, recipe.voices, work, batch_s) if recipe.voices else Script(plan, work, batch_s)
     return script, Stage(script, work, choose_device())
+
+
+def check_export(network: Network, folder: Path, recipe_path: Path, work: Path) -> dict[str, dict[str, float]]:
+    """Held-out error rates of `network` in float, and of its export in `folder`."""
+    script, stage = set_stage(load_recipe(recipe_path), work)
+    if isinstance(network, VoiceNetwork):
+        assert isinstance(script, Pairs)
+        return {
+            "float": equal_error_rates(network, script, stage),
+            "int8": equal_error_rates(Voice(folder), script, stage),
+        }
+    assert isinstance(script, Script)
+    return compare_export(network, folder, script, stage)
 
 
 def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
@@ -102,14 +116,16 @@ def train(recipe_path: Path, work: Path, from_shipped: bool = False) -> None:
         del learner  # if it outlives the group, it stops gloo's threads while holding the lock that they wait for
         distributed.barrier()
         distributed.destroy_process_group()
-    if rank == 0:
+    if rank == 0 and isinstance(script, Pairs) and isinstance(network, VoiceNetwork):
+        print("held-out equal error rates:", json.dumps(equal_error_rates(network, script, stage), indent=2))
+    elif rank == 0 and isinstance(script, Script) and not isinstance(network, VoiceNetwork):
         errors = phone_error_rates(script, stage, partial(in_float, network, stage))
         print("held-out phone errors:", json.dumps(errors, indent=2))
 
 
-def _objective(
-    network: ReviewNetwork | DraftNetwork, recipe: Recipe, work: Path, stage: Stage, is_new: bool
-) -> nn.Module:
+def _objective(network: Network, recipe: Recipe, work: Path, stage: Stage, is_new: bool) -> nn.Module:
+    if isinstance(network, VoiceNetwork):
+        return VoiceObjective(network, stage)
     if isinstance(network, ReviewNetwork):
         return ReviewObjective(network, recipe, stage)
     assert recipe.streaming
