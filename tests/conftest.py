@@ -1,3 +1,4 @@
+import io
 import os
 import shutil
 import subprocess
@@ -80,12 +81,15 @@ def sentence(speech):
     return speech[start - 400 : loud[-1]]
 
 
+def spoken(text, voice, silence=16_000):
+    wave = subprocess.check_output(["espeak-ng", "-v", voice, "-s", "140", "--stdout", " ".join(text.split())])
+    samples, rate = soundfile.read(io.BytesIO(wave), dtype="float32")
+    return np.pad(soxr.resample(samples, rate, 16_000), (4000, silence))
+
+
 @pytest.fixture(scope="session")
-def greeting(tmp_path_factory):
-    path = tmp_path_factory.mktemp("greeting") / "greeting.wav"
-    subprocess.run(["espeak-ng", "-v", "en-us", "-s", "140", "-w", path, "This is my friend Kalindra"], check=True)
-    samples, rate = soundfile.read(path, dtype="float32")
-    return np.pad(soxr.resample(samples, rate, 16_000), (4000, 32_000))
+def greeting():
+    return spoken("This is my friend Kalindra", "en-us", 32_000)
 
 
 def need(program):

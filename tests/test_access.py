@@ -104,7 +104,7 @@ def test_a_phone_that_stops_reading_holds_up_nobody(serve):
         next(reader)
         for number in range(400):  # far more than the stalled socket's buffers hold
             server.page.show(line(text := f"{number} " + "x" * 50_000))
-            assert next(reader)["lines"] == [{"text": text, "notice": False}]
+            assert [settled["text"] for settled in next(reader)["lines"]] == [text]
 
 
 def test_a_port_in_use_is_named(serve):

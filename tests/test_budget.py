@@ -141,7 +141,7 @@ def test_the_profile_agrees_with_a_run_seen_from_outside(chatter):
     assert report["peak_mb"] == pytest.approx(watched("caption", chatter, "--memory", 128)[0], rel=0.05)
     assert sum(report["memory_mb"].values()) == pytest.approx(report["peak_mb"], abs=0.5)
     assert report["audio_s"] == pytest.approx(soundfile.info(chatter).duration, abs=0.1)
-    assert set(report["cpu"]) == {"audio", "features", "draft", "search", "review"}
+    assert set(report["cpu"]) == {"audio", "features", "draft", "search", "review", "talkers"}
     assert 0 < report["chunk_ms"]["median"] <= report["chunk_ms"]["p99"] <= report["chunk_ms"]["worst"]
     assert 0 < report["word_delay_ms"]["median"] < report["final_delay_ms"]["median"]
 

@@ -16,6 +16,7 @@ from sylcap import Captioner, Settings
 from sylcap.controls import Controls
 from sylcap.display.layout import LABELS
 from sylcap.events import Notice
+from sylcap.wearer.corrections import CorrectionList
 from sylcap.wearer.words import WordList
 from sylcap.web.access import Access
 from sylcap.web.page import Page
@@ -123,7 +124,7 @@ def test_each_state_has_its_own_words(screen, board):
 def test_text_stays_text(screen, board):
     board.show(line(text := "<img src=x onerror=alert(1)> & <b>bold</b>"))
     expect(screen.locator("#settled p")).to_have_text([text])
-    assert screen.locator("#settled p *").count() == 0
+    assert screen.locator("#settled p :not(span), #settled span *").count() == 0
 
 
 def test_scrollback_stays_put_while_lines_come(screen, board):
@@ -249,3 +250,36 @@ def test_the_page_follows_the_language_of_the_captions(screen):
         finally:
             process.terminate()
     expect(screen.locator("#label")).to_have_text("Coupé : reconnexion")
+
+
+def test_a_word_is_corrected_for_every_viewer_and_undone(browser, screen, sentence):
+    captioner, other = Captioner(), phone(browser)
+    with Server(Access("127.0.0.1", 0)) as server, closing(Page(captioner, Controls())) as page, closing(other.context):
+        server.start(page)
+        for event in captioner.feed(sentence) + captioner.flush():
+            page.show(event)
+        for viewer in (screen, other):
+            viewer.goto(f"http://127.0.0.1:{server.access.port}/")
+        screen.locator("#settled span", has_text="here").tap()
+        expect(screen.locator("#options button")).to_have_count(9)
+        assert Axe().run(screen).violations_count == 0
+        screen.get_by_role("button", name="hear", exact=True).tap()
+        expect(other.locator("#settled")).to_contain_text("will be hear in ten")
+
+        screen.locator("#scroller").press("Enter")
+        screen.get_by_role("button", name="Word before").tap()
+        expect(screen.locator("#choice-line .chosen")).to_have_text("ten")
+        expect(screen.locator("#options button").first).to_be_visible()
+        screen.get_by_label("Or type it").fill("<i>two</i>")
+        screen.get_by_role("button", name="Correct", exact=True).tap()
+        other.reload()
+        expect(other.locator("#settled")).to_contain_text("hear in <i>two</i> minutes")
+        assert [it.shown for it in CorrectionList().load(pytest.fail)] == ["here", "ten"]
+
+        screen.get_by_role("button", name="More").tap()
+        for text in ("be hear in ten minutes", "be here in ten minutes"):
+            screen.locator("#undo").tap()
+            expect(other.locator("#settled")).to_contain_text(text)
+        assert CorrectionList().ids() == []
+        screen.locator("#undo").tap()
+        expect(screen.locator("#answer")).to_have_text("there is nothing to undo")

@@ -24,11 +24,11 @@ from transformers import WhisperForConditionalGeneration
 
 from sylcap import Captioner, Settings, SylcapError
 from sylcap.budget import choose
+from sylcap.evidence import Evidence
 from sylcap.features import RATE, LogMel
 from sylcap.language.numbers import NUMBER, readings
 from sylcap.phones import BLANK, TOKEN_COUNT, tokens_of_word
 from sylcap.settings import PACKAGED_MODELS, WHISPERS
-from sylcap.whisper.evidence import Evidence
 from sylcap.whisper.installed import MANIFEST_FILE, folder_of
 
 BASE = "whisper-base"

@@ -10,7 +10,7 @@ from typing import NamedTuple, get_args
 from sylcap.acoustics import MODEL_FILE, WEIGHTS_FILE
 from sylcap.board import Board
 from sylcap.errors import BudgetError, DownloadError, ModelError
-from sylcap.language.pack import Shelf, units_of
+from sylcap.language.pack import COVERS_FILE, Shelf, units_of
 from sylcap.memory import MIB
 from sylcap.settings import Settings, Units
 from sylcap.whisper.installed import MANIFEST_FILE, VOCABULARY_FILE, folder_of, read_manifest
@@ -19,10 +19,13 @@ from sylcap.whisper.installed import MANIFEST_FILE, VOCABULARY_FILE, folder_of, 
 IMPORTS_MB = 28.0  # the heap of Python and the libraries
 MICROPHONE_MB = 5.0  # PortAudio, with ALSA's plug-ins
 PAGE_MB, PINS_MB = 1.0, 0.5  # beyond their imports
+TALKER_MB, CORRECTION_MB = 0.15, 0.0015  # for each that is stored
+_RECALL_MB = 2.5  # for the lines that the page keeps to be corrected, and the search for their choices
+_ACCENT_MB = 2.7  # beyond the cover lexicon
 PANEL_MB = {"ssd1306": 3.5, "sh1106": 3.5, "st7789": 4.5}
 _CODE_MB = 21.0  # the pages of those libraries that keep running
 _SEARCH_MB = 3.0  # with the wearer's words
-_WORKING_MB = {"draft": 7.0, "review": 9.5}  # the review's is for the longest line
+_WORKING_MB = {"draft": 7.0, "review": 9.5, "voice": 0.3}  # the review's is for the longest line
 
 
 _BACKGROUND_MB = 3.0  # for the draft and the review to work at the same time
@@ -47,9 +50,11 @@ class Setup:
     taken_mb: float = IMPORTS_MB  # the part of that which is not the captioner's
     whisper: str | None = None
     background: bool = False  # the review runs beside the draft
+    talkers: bool | None = None  # whether they are followed; None if that was not wanted
 
     def __str__(self) -> str:
-        return f"{self.ngram}, {'with' if self.review else 'without'} {self.whisper or 'the review'}"
+        review = f"{'with' if self.review else 'without'} {self.whisper or 'the review'}"
+        return f"{self.ngram}, {review}" + ", and with no room to tell talkers apart" * (self.talkers is False)
 
 
 def review_threads() -> int:
@@ -79,10 +84,22 @@ def _why_not(whisper: str, settings: Settings, shelf: Shelf) -> str | None:
     return None
 
 
-def fixed_mb(models: Path, review: bool, taken_mb: float = IMPORTS_MB) -> float:
+def _talker_choices(settings: Settings) -> list[bool | None]:
+    """By default they are the first thing to go, since words matter more."""
+    if settings.talkers is None and (settings.models / "voice").is_dir():
+        return [True, False]
+    return [settings.talkers or None]
+
+
+def accent_mb(settings: Settings) -> float:
+    """What words cost more in an accent."""
+    return _ACCENT_MB + size_mb(settings.models / settings.lang.lower() / COVERS_FILE)
+
+
+def fixed_mb(models: Path, review: bool, taken_mb: float = IMPORTS_MB, voice: bool = False) -> float:
     """The peak of a captioner, but for its lexicon and n-gram. `taken_mb` is for all that is not the captioner's."""
     total = taken_mb + _CODE_MB + _SEARCH_MB
-    for name in ("draft", "review") if review else ("draft",):
+    for name in ["draft", *["review"] * review, *["voice"] * voice]:
         # The graph is copied as it is parsed, but the weights are replaced one by one with their packed form.
         total += _WORKING_MB[name] + 2 * size_mb(models / name / MODEL_FILE) + size_mb(models / name / WEIGHTS_FILE)
     return total
@@ -106,13 +123,17 @@ def setups(settings: Settings, taken_mb: float = IMPORTS_MB, background: bool = 
         reviews += ["phonetic", "off"] if (settings.models / "review").is_dir() else ["off"]
     names.sort(key=lambda name: -sum(map(size_mb, shelf.files(name))))
     found = []
-    for review, beside, name in product(reviews, [True, False] if background else [False], names):
+    besides = [True, False] if background else [False]
+    for review, beside, name, talkers in product(reviews, besides, names, _talker_choices(settings)):
         whisper, reviewed = review if review in _WHISPERS else None, review != "off"
-        peak = fixed_mb(settings.models, reviewed, taken_mb) + sum(map(size_mb, shelf.files(name)))
+        peak = fixed_mb(settings.models, reviewed, taken_mb, bool(talkers))
+        peak += sum(map(size_mb, shelf.files(name)))
+        if units_of(name) == "words":
+            peak += accent_mb(settings) * settings.has_accent + _RECALL_MB * settings.has_page
         peak += _BACKGROUND_MB * beside + (_WHISPERS[whisper].mb if whisper else 0)
         # New words may wait for the phonetic review, if that is what makes it fit, but never for Whisper.
         if (units_of(name) == "words" and beside == background) if whisper else (reviewed or not beside):
-            found.append(Setup(name, reviewed, peak, taken_mb, whisper, beside))
+            found.append(Setup(name, reviewed, peak, taken_mb, whisper, beside, talkers))
     return sorted(found, key=lambda setup: get_args(Units).index(units_of(setup.ngram)))
 
 
@@ -142,4 +163,4 @@ def choose_again(settings: Settings, old: Setup, whisper: str | None) -> Setup:
     """For other units or another language. The models stay, but `whisper` is left out where it cannot serve."""
     serves = whisper and not _why_not(whisper, settings, Shelf(settings.models, settings.lang))
     review = whisper if serves else "phonetic" if old.review else "off"
-    return choose(settings.override(review=review), old.taken_mb, background=old.background)
+    return choose(settings.override(review=review, talkers=bool(old.talkers)), old.taken_mb, background=old.background)

@@ -1,6 +1,7 @@
 """The whole pipeline: samples, features, phone scores, lines, caption events."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,20 +9,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sylcap import budget
-from sylcap.acoustics import CHUNK, Draft
+from sylcap.accents.choice import AccentChoice
+from sylcap.acoustics import CHUNK, Draft, Voice
 from sylcap.audio.convert import Converter, check_rate
 from sylcap.errors import DownloadError
 from sylcap.events import Caption
-from sylcap.features import BANDS, FRAME, FRAME_S, HOP, MELS_PER_FRAME, RATE, Floats, LogMel
+from sylcap.features import FRAME, FRAME_S, HOP, RATE, Floats, LogMel, MelBuffer
 from sylcap.language.guess import Guesser
 from sylcap.language.own import OwnWords
 from sylcap.language.pack import Pack
 from sylcap.language.spelling import Phones
-from sylcap.lines import Line, Lines, Pace, Pending
+from sylcap.learning import Learnt, learn
+from sylcap.lines import Line, Lines, Pace, Passage, Pending
 from sylcap.memory import heap_mb, release
-from sylcap.review import Background, Reviewer
+from sylcap.review import CONTEXT, Background, Reviewer
 from sylcap.settings import ReviewChoice, Settings, Units
 from sylcap.stopwatch import Stopwatch
+from sylcap.talkers.following import Follower
+from sylcap.wearer.corrections import Correction
+from sylcap.wearer.talkers import Profile
 from sylcap.wording import Phrase
 
 _END_PADDING = 6  # frames of silence after the last sample, so that the last phone is scored
@@ -40,6 +46,8 @@ class Captioner:
     Args:
         settings: what the keywords do not give; for a YAML file, `Settings.load(path)`.
         lang: the language pack.
+        accent: one of its accents, such as "en-GB", which also sets `lang`; or "auto" to recognise it.
+        talkers: whether to mark changes of talker; by default, if the budget has room.
         units: "words" (with syllables where no word fits), "syllables" or "phones"; by default, the first that fits.
         review: "phonetic" corrects each line as it becomes final; "whisper-base" and "whisper-small", once downloaded,
             also punctuate it; "off" keeps the draft; "auto" takes the best that fits and keeps up.
@@ -65,18 +73,30 @@ class Captioner:
         rate: int = RATE,
         background: bool = False,
         setup: budget.Setup | None = None,
+        accent: str | None = None,
+        talkers: bool | None = None,
     ) -> None:
         settings = (settings or Settings()).override(
-            lang=lang, units=units, review=review, memory=memory, models=models
+            lang=lang, units=units, review=review, memory=memory, models=models, accent=accent, talkers=talkers
         )
         self.settings, self.setup = settings, setup or budget.choose(settings, background=background)
         self.stopwatch = Stopwatch()
+        self.problem: str | None
+        """Why something that was asked for, or chosen by "auto", is not in use."""
         before = heap_mb()
         self.draft = Draft(settings.models / "draft")
         between = heap_mb()
         self.review = Reviewer(settings, self.setup, self.stopwatch) if self.setup.review else None
-        self._load_pack(settings, self.setup)
-        self.loaded_mb = {"draft": between - before, "review": heap_mb() - between}
+        self.loaded_mb = {"draft": between - before, "review": (after := heap_mb()) - between}
+        self.audio = MelBuffer()
+        voice = Voice(settings.models / "voice") if self.setup.talkers else None
+        self.follower = Follower(voice, self.audio, self.stopwatch)
+        self.loaded_mb |= {"voice": heap_mb() - after} if voice else {}
+        self.listeners: list[Callable[[Caption, Passage], None]] = []
+        """Each is given every final line, with all that is known of it."""
+        before = heap_mb()
+        self._load_pack(settings, self.setup)  # and any decoder of Whisper's
+        self.loaded_mb["review"] += heap_mb() - before
         self.reviewing = self.setup.review
         """Set it to False while the processor is behind: lines then keep their draft."""
         self._line_number = 0
@@ -120,15 +140,31 @@ class Captioner:
         Each has None to guess how it is said, or what it sounds like, or its pronunciations.
         """
         guesser = Guesser(self.pack)
-        ways = {
+        self._words = {
             word: said if said and not isinstance(said, str) else guesser.guess(str(said or word), bool(said))
             for word, said in words.items()
         }
+        self._use_words()
+
+    def set_learnt(self, talkers: Sequence[Profile] = (), corrections: Iterable[Correction] = ()) -> None:
+        """Names and adapts to these talkers, and heeds these corrections, in place of any that were set before."""
+        voice, review = self.follower.voice, self.review.model.checksum if self.review else None
+        known = [it for it in talkers if voice and it.voice_model == voice.checksum]
+        if voice and (stale := [it.name for it in talkers if it not in known or review not in (None, it.review_model)]):
+            self.problem = f"the models have changed, so enrol again: {', '.join(stale)}"
+        self._learnt = learn(self.pack, known, corrections)
+        self.pack.model = self._learnt.model
+        self.follower.enrol(self._learnt.talkers)
+        self._use_words()
+
+    def _use_words(self) -> None:
+        own = {word.casefold() for word in self._words}
+        ways = {word: said for word, said in self._learnt.words.items() if word.casefold() not in own} | self._words
         self.pack.own = OwnWords(ways, self.pack.model) if ways else None
         self._lines.reconsider()
 
     def switch(self, *, lang: str | None = None, units: str | None = None) -> None:
-        """Changes the language or the units, inside the same budget. Call it after `flush`, and set any words again."""
+        """Changes the language or the units, inside the same budget. Call it after `flush`, and set words again."""
         settings = self.settings.override(lang=lang, units=units)
         setup = budget.choose_again(settings, self.setup, self.review.whisper if self.review else None)
         release(str(self.pack.folder.resolve()))  # or both packs would be resident for a moment
@@ -144,8 +180,10 @@ class Captioner:
         self.settings, self.setup = settings, setup
         self.rewriting = bool(setup.whisper)
         """Set it to False while the processor is behind: Whisper's decoder is then left out."""
-        self.problem: str | None = None
-        """Why "auto" went without the Whisper that it chose."""
+        self._words = {}
+        self._learnt = Learnt(self.pack.model)
+        self.follower.accents = AccentChoice(settings, self.pack, self.review.model.checksum if self.review else None)
+        self.problem = self.follower.accents.problem
         try:
             if self.review:
                 self.review.use(self.pack, self.rewriting)
@@ -159,16 +197,16 @@ class Captioner:
         self._origin_s, self._rate = origin_s, rate
         self._log_mel = LogMel()
         self._log_mel.feed(np.zeros(HOP, np.float32))  # from here on, each chunk gives a whole number of frames
-        self._mel = np.zeros((0, BANDS), np.float32)  # what the review may need
-        self._mel_start = 0  # its first frame
+        self.audio.clear()
+        self.follower.restart()
         self.draft.reset()
-        self._lines = Lines(self.pack, self.settings.confidence, self.review.pace if self.review else Pace())
+        pace = self.review.pace if self.review else Pace()
+        self._lines = Lines(self.pack, self.settings.confidence, pace, self.follower)
 
     def _hear(self, chunk: Floats, last: bool = False) -> list[Caption]:
         with self.stopwatch.stage("features"):
             mel = self._log_mel.feed(chunk)
-        spent = max(0, self._lines.start - (self.review.context if self.review else 0) - self._mel_start)
-        self._mel, self._mel_start = np.concatenate([self._mel[spent * MELS_PER_FRAME :], mel]), self._mel_start + spent
+        self.audio.extend(mel, self._lines.start - (self.review.context if self.review else CONTEXT))
         with self.stopwatch.stage("draft"):
             logp = self.pack.restrict(self.draft.score(mel))
         with self.stopwatch.stage("search"):
@@ -177,16 +215,16 @@ class Captioner:
 
     def _review(self, phrase: Phrase) -> Pending:
         assert self.review
-        earliest = max(self._mel_start, phrase.start - self.review.context)
-        mel = self._mel[(earliest - self._mel_start) * MELS_PER_FRAME :]
-        job = self.review.job(phrase, mel, earliest, self.pack, self.rewriting)
+        pack = copy(self.pack)  # the wearer's words may change meanwhile, and the talker may have another accent
+        job = self.review.job(phrase, self.audio, pack, self.rewriting, self.follower.expect(phrase, pack))
         return Background(job) if self.setup.background else lambda _: job()
 
     def _caption(self, line: Line) -> Caption:
         number, self._line_number = self._line_number, self._line_number + line.final
         end = min(self._origin_s + line.end * FRAME_S + _LAST_PHONE_S, self.seconds)
         start = min(self._origin_s + line.start * FRAME_S, end)
-        return Caption(
+        talker = line.passage.talker if line.passage else None
+        caption = Caption(
             round(self.seconds, 3),
             number,
             line.final,
@@ -195,4 +233,11 @@ class Captioner:
             line.text,
             line.phones,
             line.unsure,
+            bool(line.passage and line.passage.turn),
+            talker.name if talker else None,
+            line.accent,
         )
+        if line.passage:
+            for listener in self.listeners:
+                listener(caption, line.passage)
+        return caption

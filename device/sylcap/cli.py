@@ -16,12 +16,20 @@ from sylcap.errors import SylcapError
 from sylcap.settings import WHISPERS, Format, PanelKind, ReviewChoice, Settings, Units
 
 
-def add_model_options(command: argparse.ArgumentParser) -> None:
+def add_pack_options(command: argparse.ArgumentParser) -> None:
     command.add_argument("--lang", help="the language (default: en)")
+    command.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
+
+
+def add_model_options(command: argparse.ArgumentParser) -> None:
+    add_pack_options(command)
+    command.add_argument("--accent", metavar="NAME", help="such as en-GB or fr-CA, or auto (default: the dictionary's)")
+    command.add_argument(
+        "--talkers", action=argparse.BooleanOptionalAction, help="mark changes of talker, and name the enrolled"
+    )
     command.add_argument("--units", choices=get_args(Units), help="what to show (default: words, where they fit)")
     command.add_argument("--review", choices=get_args(ReviewChoice), help="how lines are corrected (default: auto)")
     command.add_argument("--memory", metavar="MB", help="the most memory to take (default: what is available)")
-    command.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
 
 
 def with_flags(settings: Settings, arguments: argparse.Namespace) -> Settings:
@@ -56,8 +64,7 @@ def _add_words(words: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
     remove = actions.add_parser("remove", help="remove words")
     remove.add_argument("names", nargs="+", metavar="NAME")
     for action in (add, listing):
-        action.add_argument("--lang", help="the language (default: en)")
-        action.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
+        add_pack_options(action)
     return [add, listing, remove]
 
 
@@ -67,6 +74,33 @@ def _add_history(history: argparse.ArgumentParser) -> list[argparse.ArgumentPars
     export.add_argument("--format", dest="style", choices=["text", "srt", "vtt"], default="text", help="default: text")
     export.add_argument("--since", type=date, metavar="DATE", help="as in 2027-01-31 or '2027-01-31 14:00'")
     return [export, actions.add_parser("clear", help="delete every stored line")]
+
+
+def _add_enroll(enroll: argparse.ArgumentParser) -> None:
+    enroll.add_argument("talker", metavar="NAME", help="as it is to be shown")
+    enroll.add_argument("file", nargs="?", metavar="FILE", help="a recording of them, or - (default: the microphone)")
+    enroll.add_argument("--text", type=Path, metavar="FILE", help="what they read (default: the packaged phrases)")
+    again = enroll.add_mutually_exclusive_group()
+    again.add_argument("--add", action="store_true", help="learn more of a talker who is enrolled")
+    again.add_argument("--replace", action="store_true", help="start their profile afresh")
+    add_pack_options(enroll)
+    enroll.add_argument("--accent", metavar="NAME", help="their accent, if it is not to be decided from the vowels")
+    enroll.add_argument("--memory", metavar="MB", help="the most memory to take (default: what is available)")
+
+
+def _add_talkers(talkers: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    actions = talkers.add_subparsers(required=True, metavar="ACTION", dest="action")
+    remove = actions.add_parser("remove", help="delete their profiles")
+    remove.add_argument("names", nargs="+", metavar="NAME")
+    return [actions.add_parser("list", help="show each with their accent"), remove]
+
+
+def _add_corrections(corrections: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
+    actions = corrections.add_subparsers(required=True, metavar="ACTION", dest="action")
+    listing = actions.add_parser("list", help="show them, oldest first")
+    undo = actions.add_parser("undo", help="take back some, and all that was learnt from them")
+    undo.add_argument("numbers", nargs="*", type=int, metavar="NUMBER", help="as listed (default: the last)")
+    return [listing, undo, actions.add_parser("clear", help="take back every one")]
 
 
 def date(text: str) -> datetime:
@@ -110,16 +144,20 @@ def _parser() -> argparse.ArgumentParser:
     commands.add_parser("resume", help="open the microphone again").set_defaults(paused=False)
     words = _add_words(commands.add_parser("words", help="add, list or remove names and words of your own"))
     history = _add_history(commands.add_parser("history", help="export or clear stored captions"))
+    _add_enroll(enroll := commands.add_parser("enroll", help="learn a talker's voice and accent from a few phrases"))
+    talkers = _add_talkers(commands.add_parser("talkers", help="list or remove enrolled talkers"))
+    corrections = _add_corrections(commands.add_parser("corrections", help="list or undo those made on the page"))
 
     _add_displays(caption)
     for command in (caption, link):
         command.add_argument("--listen", metavar="WHERE", help="'network', or an address; with or without :PORT")
-    for command in (caption, profile):
+    for command in (caption, profile, enroll):
         command.add_argument("--rate", type=int, metavar="HZ", default=16_000, help="of raw samples (default: 16000)")
     for command in (caption, profile, doctor):
         add_model_options(command)
+    for command in (caption, profile, doctor, enroll):
         command.add_argument("--microphone", metavar="NAME", help="part of its name (default: the system's)")
-    for command in (caption, profile, doctor, download, link, *words, *history):
+    for command in (caption, profile, doctor, download, link, enroll, *words, *history, *talkers, *corrections):
         command.add_argument("--config", metavar="FILE", help="settings (default: ~/.config/sylcap/settings.yaml)")
     return parser
 

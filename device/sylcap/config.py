@@ -68,7 +68,7 @@ def save(value: Any, path: Path) -> None:
     path.write_text(text, encoding="utf-8")
 
 
-def _choose(word: str, choices: Collection[str], where: str) -> str:
+def choose(word: str, choices: Collection[str], where: str) -> str:
     spelling = word.strip().lower()
     for choice in choices:
         if choice.replace("_", "-") == spelling.replace("_", "-").replace(" ", "-"):
@@ -81,7 +81,7 @@ def _convert_fields(kind: Any, value: dict[str, Any], where: str, folder: Path) 
     hints = typing.get_type_hints(kind)
     given: dict[str, Any] = {}
     for key, item in value.items():
-        if (name := _choose(key, hints, where)) in given:
+        if (name := choose(key, hints, where)) in given:
             raise SettingsError(f"{where}: {name!r} is given twice")
         if item != "":
             given[name] = convert(hints[name], item, f"{where}: {name}", folder)
@@ -108,9 +108,9 @@ def convert(kind: Any, value: Any, where: str, folder: Path = Path()) -> Any:
         return _convert_fields(kind, value, where, folder)
     text = str(value).strip()
     if origin is Literal:
-        return _choose(text, arguments, where)
+        return choose(text, arguments, where)
     if kind is bool:
-        return _SWITCH[_choose(text, _SWITCH, where)]
+        return _SWITCH[choose(text, _SWITCH, where)]
     if kind is Path:
         return folder / Path(text).expanduser()
     try:

@@ -10,12 +10,17 @@ from sylcap.errors import SylcapError
 from sylcap.events import Event, Notice
 from sylcap.language.guess import Guesser
 from sylcap.settings import save_choices
-from sylcap.wearer import pause
+from sylcap.wearer import pause, store
+from sylcap.wearer.corrections import CorrectionList
+from sylcap.wearer.talkers import TalkerList
 from sylcap.wearer.words import Entry, WordList
 
 
 class Controls:
-    """Any thread may ask. The caption loop carries it out, in `attend`."""
+    """Any thread may ask. The caption loop carries it out, in `attend`.
+
+    With `words`, it also follows the wearer's stored talkers and corrections.
+    """
 
     def __init__(
         self,
@@ -27,7 +32,8 @@ class Controls:
         self.stop = stop or threading.Event()
         self._words, self._lasting_pause, self._settings_file = words, lasting_pause, settings_file
         self.paused = self._stored_pause = lasting_pause and pause.is_paused()
-        self._stamp: object = "not read yet"
+        self._talkers, self._corrections = TalkerList(), CorrectionList()
+        self._stamps: dict[tuple[Path, ...], object] = {}
         self._switches, self._complaints = deque[dict[str, str]](maxlen=8), deque[str](maxlen=8)
         self._pausing = threading.RLock()
 
@@ -60,21 +66,30 @@ class Controls:
             self._pausing.release()
         while self._switches:
             yield from captioner.flush()
-            self._stamp = "of another pack"
+            self._stamps.clear()
             try:
                 captioner.switch(**(choices := self._switches.popleft()))
                 if self._settings_file:
                     save_choices(self._settings_file, choices)
             except SylcapError as error:
                 self.complain(str(error))
-        if self._words and (stamp := self._words.stamp()) != self._stamp:
-            self._stamp = stamp
+        self._tell_problem(captioner)
+        if self._words and self._has_changed(self._words.path):
             self._load_words(self._words, captioner)
+        if self._words and self._has_changed(self._talkers.path, self._corrections.path):
+            captioner.set_learnt(self._talkers.load(self.complain), self._corrections.load(self.complain))
+            self._tell_problem(captioner)
+        while self._complaints:
+            yield Notice(round(captioner.seconds, 3), "problem", captioner.pack.say(self._complaints.popleft()))
+
+    def _has_changed(self, *paths: Path) -> bool:
+        before, self._stamps[paths] = self._stamps.get(paths), [*map(store.stamp, paths)]
+        return before != self._stamps[paths]
+
+    def _tell_problem(self, captioner: Captioner) -> None:
         if captioner.problem:
             self.complain(captioner.problem)
             captioner.problem = None
-        while self._complaints:
-            yield Notice(round(captioner.seconds, 3), "problem", captioner.pack.say(self._complaints.popleft()))
 
     def _load_words(self, words: WordList, captioner: Captioner) -> None:
         """The wearer's name is one of their words, whether they have added it or not."""

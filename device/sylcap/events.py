@@ -33,6 +33,9 @@ class Caption:
     text: str
     phones: tuple[str, ...]  # IPA
     unsure: tuple[int, ...] = ()  # with the `confidence` setting, which words of a final text are in doubt
+    turn: bool = False  # on a final event, another talker has begun
+    talker: str | None = None  # on a final event, the name of whoever is enrolled with this voice
+    accent: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,8 +62,10 @@ class Status:
 
 Event = Caption | Notice | Status
 
+_OPTIONAL = ("unsure", "turn", "talker", "accent")
+
 
 def to_json(event: Caption | Notice) -> str:
     return json.dumps(
-        {key: value for key, value in vars(event).items() if key != "unsure" or value}, ensure_ascii=False
+        {key: value for key, value in vars(event).items() if value or key not in _OPTIONAL}, ensure_ascii=False
     )

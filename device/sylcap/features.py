@@ -27,12 +27,19 @@ _WARP_BEND = 5600  # hertz; above this a warp fades, so that no band is left emp
 FADE = np.interp(np.arange(300)[::-1], [0, 150, 300], [0, 0.45, 4]).astype(np.float32)
 
 
-def mel_filters(warp: float = 1.0) -> Floats:
-    """Slaney's triangles: linear up to 1 kHz, logarithmic above, each of equal area. `warp` raises the voice."""
+def _band_edges() -> np.ndarray:
+    """Slaney's: linear up to 1 kHz, and logarithmic above."""
     log_step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / log_step, BANDS + 2)
-    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * log_step))
-    bend = _WARP_BEND * min(warp, 1)
+    return np.where(mels < 15, mels * 200 / 3, 1000 * np.exp((mels - 15) * log_step))
+
+
+BAND_EDGES = _band_edges()  # hertz
+
+
+def mel_filters(warp: float = 1.0) -> Floats:
+    """Triangles of equal area. `warp` raises the voice."""
+    edges, bend = BAND_EDGES, _WARP_BEND * min(warp, 1)
     hertz = np.interp(np.fft.rfftfreq(WINDOW, 1 / RATE), [0, bend / warp, RATE / 2], [0, bend, RATE / 2])
     triangles = [np.interp(hertz, edges[band : band + 3], [0, 1, 0]) for band in range(BANDS)]
     return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
@@ -56,6 +63,23 @@ class LogMel:
             return np.zeros((0, BANDS), np.float32)
         spectrum = np.fft.rfft(sliding_window_view(pending, WINDOW)[::HOP] * HANN)
         return np.log10(np.maximum((spectrum.real**2 + spectrum.imag**2) @ _FILTERS, 10**SILENCE))
+
+
+class MelBuffer:
+    """The recent rows of a stream, by frame."""
+
+    def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
+        self._rows, self.start = np.zeros((0, BANDS), np.float32), 0
+
+    def extend(self, mel: Floats, keep_from: int) -> None:
+        spent = max(0, keep_from - self.start)
+        self._rows, self.start = np.concatenate([self._rows[spent * MELS_PER_FRAME :], mel]), self.start + spent
+
+    def between(self, start: int, end: int) -> Floats:
+        return self._rows[(start - self.start) * MELS_PER_FRAME : (end - self.start) * MELS_PER_FRAME]
 
 
 def scale(relative: Any) -> Any:

@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from math import log
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,12 +12,16 @@ from sylcap.language.pack import Pack, Weights
 from sylcap.mending import mend
 from sylcap.phones import BLANK, TOKEN_COUNT
 from sylcap.search import Search
-from sylcap.wording import Phrase, Word, mark_unclear, spell, unsure_words, write_line
+from sylcap.wording import SPEECH, Phrase, Word, in_accent, mark_unclear, spell, unsure_words, write_line
+
+if TYPE_CHECKING:
+    from sylcap.talkers.following import Follower
+    from sylcap.talkers.turns import Print
+    from sylcap.wearer.talkers import Profile
 
 _MOST_OVER = 6  # a review hears no more than this beyond the longest line, however far behind it is
 _LATENESS = 15  # a cut this much later is as good as one in a gap that is a frame wider
 _LEAD = 12  # kept before the first sound, in case the draft heard it late
-_SPEECH = log(0.6)  # a frame whose blank is less likely than this may be speech
 _AGREEMENT = 0.2  # a draft word is shown once this share of the search believes in it
 _BREATH = 10  # a pause this long says nothing about the end of a sentence;
 _SENTENCE_PAUSE = 4.0  # each such length beyond it outweighs one nat of the n-gram's doubt
@@ -38,6 +41,21 @@ class Pace(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Passage:
+    """All that is known of a final line."""
+
+    words: list[Word]
+    start: int
+    scores: Floats
+    frames: Floats | None  # the review encoder's
+    state: Hashable  # the language model's, before it
+    before: str  # the last word of the line before, if the sentence goes on
+    voice: "Print | None" = None
+    talker: "Profile | None" = None
+    turn: bool = False
+
+
+@dataclass(frozen=True)
 class Line:
     final: bool
     start: int
@@ -45,24 +63,28 @@ class Line:
     text: str
     phones: tuple[str, ...]
     unsure: tuple[int, ...]
+    accent: str | None
+    passage: Passage | None
 
 
 class Heard(NamedTuple):
     scores: Floats
     words: list[Word]
     finished: bool  # or else speech goes on, and the last words may be wrong
+    pack: Pack
+    frames: Floats | None = None
 
 
 Pending = Callable[[bool], Heard | None]  # a review's result, or None until it is ready; it waits if it is told to
 
 
 def _is_finished(phrase: Phrase, scores: Floats, pace: Pace) -> bool:
-    return phrase.last or bool((scores[-pace.still_speaking :, BLANK] >= _SPEECH).all())
+    return phrase.last or bool((scores[-pace.still_speaking :, BLANK] >= SPEECH).all())
 
 
 def _conclude(search: Search, phrase: Phrase, scores: Floats, pack: Pack, pace: Pace) -> Heard:
     finished = _is_finished(phrase, scores, pace)
-    return Heard(scores, spell(mend(search.best(finished), phrase, finished, pack), pack), finished)
+    return Heard(scores, spell(mend(search.best(finished), phrase, finished, pack), pack), finished, pack)
 
 
 def hear(phrase: Phrase, scores: Floats, pack: Pack, weights: Weights, pace: Pace) -> Heard:
@@ -73,8 +95,8 @@ def hear(phrase: Phrase, scores: Floats, pack: Pack, weights: Weights, pace: Pac
 class Lines:
     """While a review runs, its line stays open and grows. What lies beyond the review's cut then opens the next."""
 
-    def __init__(self, pack: Pack, confidence: bool, pace: Pace) -> None:
-        self._pack, self._confidence, self._pace = pack, confidence, pace
+    def __init__(self, pack: Pack, confidence: bool, pace: Pace, follower: "Follower") -> None:
+        self._pack, self._confidence, self._pace, self._follower = pack, confidence, pace, follower
         self._scores = np.zeros((0, TOKEN_COUNT), np.float32)  # from `start` on; the review's where it has run
         self.start = 0  # nothing before this frame is still open
         self._search: Search | None = None  # None until someone speaks
@@ -118,7 +140,7 @@ class Lines:
 
     def _speech(self) -> np.ndarray:
         """For each open frame, whether it may be speech."""
-        return self._scores[:, BLANK] < _SPEECH
+        return self._scores[:, BLANK] < SPEECH
 
     def _has_paused(self) -> bool:
         needed = np.interp(len(self._scores), [0, self._pace.longest], [self._pace.pause, self._pace.shortest_pause])
@@ -154,7 +176,7 @@ class Lines:
         if [word.text for word in words] == [word.text for word in self._shown[: len(words)]]:
             return []
         self._shown = words
-        return [self._line(words, final=False)]
+        return [self._line(words, self._pack, final=False)]
 
     def _close(self, search: Search, review: Callable[[Phrase], Pending] | None, last: bool) -> Pending:
         scores = self._scores[: self._pace.longest + _MOST_OVER]
@@ -176,12 +198,17 @@ class Lines:
         if cut == self.start:  # what the draft took for a pause was not one
             self._search = self._decode(self._pack.weights.draft)
             return []
+        cut = min(cut, self._follower.change(heard.words, self.start, end) or cut)
         words = [word for word in heard.words if word.start < cut]
         words = mark_unclear(words, self._scores[: cut - self.start], self.start, self._state, self._pack.unclear)
         if words and words[-1].text.endswith(".") and words[-1].end == heard.words[-1].end:
             words[-1] = self._without_false_stop(words[-1])
-        lines = [self._line(words, final=True)] if words or self._shown else []
+        lines = [self._line(words, heard.pack, final=True)] if words or self._shown else []
         if words:
+            length, before = cut - self.start, "" if self._starts_sentence else self._before[-1].text
+            frames = None if heard.frames is None else heard.frames[:length]
+            passage = Passage(words, self.start, self._scores[:length], frames, self._state, before)
+            lines = [replace(lines[0], passage=self._follower.settle(passage, end, self._pack))]
             self._state, self._before = words[-1].state, (*self._before, *words)[-_REMEMBERED:]
             self._sentence = (*self._sentence, *(unit for word in words for unit in word.units))[-_REMEMBERED:]
         self._drop(cut - self.start)
@@ -206,8 +233,8 @@ class Lines:
                 cuts.append((min(gap, 3) + ending + cut / _LATENESS, cut))
         return max(cuts)[1] if cuts else max([earliest] + [word.end for word in words if word.start < earliest])
 
-    def _line(self, words: list[Word], final: bool) -> Line:
-        span = words or self._shown
-        phones = tuple(phone for word in words for phone in word.phones)
+    def _line(self, words: list[Word], pack: Pack, final: bool) -> Line:
+        span, shown = words or self._shown, in_accent(words, pack)
+        text, phones = write_line(shown, self._starts_sentence), tuple(phone for it in shown for phone in it.phones)
         unsure = unsure_words(words, self._scores, self.start) if final and self._confidence else ()
-        return Line(final, span[0].start, span[-1].end, write_line(words, self._starts_sentence), phones, unsure)
+        return Line(final, span[0].start, span[-1].end, text, phones, unsure, pack.accent, None)

@@ -3,24 +3,25 @@
 import os
 import threading
 from collections.abc import Callable
-from copy import copy
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sylcap.acoustics import Review
 from sylcap.budget import Setup, review_threads
-from sylcap.features import MELS_PER_FRAME, SILENCE, Floats, level_phrase
+from sylcap.features import MELS_PER_FRAME, SILENCE, MelBuffer, level_phrase
 from sylcap.language.pack import Pack
 from sylcap.lines import Heard, Pace, hear
 from sylcap.settings import Settings
 from sylcap.stopwatch import Stopwatch
+from sylcap.talkers.adaptation import adapt, warp
+from sylcap.wearer.talkers import Profile
 from sylcap.wording import Phrase
 
 if TYPE_CHECKING:
     from sylcap.whisper.joint import Writer
 
-_CONTEXT = 25  # frames before a line that the review hears too
+CONTEXT = 25  # frames before a line that the review hears too
 # Whisper also reads the words in those, so it needs them whole; and it expects some silence after the last one.
 _WHISPER_CONTEXT, _WHISPER_SILENCE = 80, 32
 _WHISPER_PACE = Pace(
@@ -37,7 +38,7 @@ class Reviewer:
         self.model = Review(settings.models / "review", self._threads)
         self._writer: Writer | None = None
         self._turn = threading.Lock()  # a job that was given up may still be running
-        self.context, self.pace = (_WHISPER_CONTEXT, _WHISPER_PACE) if setup.whisper else (_CONTEXT, Pace())
+        self.context, self.pace = (_WHISPER_CONTEXT, _WHISPER_PACE) if setup.whisper else (CONTEXT, Pace())
 
     def use(self, pack: Pack, whisper: bool) -> None:
         """Whisper's decoder is loaded when it is first wanted, and kept for as long as the language is."""
@@ -50,11 +51,15 @@ class Reviewer:
 
                 self._writer = Writer(decoder or Decoder(self.whisper or "", pack.folder, self._threads), pack)
 
-    def job(self, phrase: Phrase, mel: Floats, mel_start: int, pack: Pack, whisper: bool) -> Callable[[], Heard]:
-        """The review of `phrase`, which any thread may run. `mel` is the audio from frame `mel_start` on."""
-        writer, pack = self._writer if whisper else None, copy(pack)  # the wearer's words may change meanwhile
-        phrase, first = phrase.from_whole_words(mel_start) if writer else (phrase, mel_start)
-        mel = mel[(first - mel_start) * MELS_PER_FRAME : (phrase.end + 2 - mel_start) * MELS_PER_FRAME]
+    def job(
+        self, phrase: Phrase, audio: MelBuffer, pack: Pack, whisper: bool, talker: Profile | None
+    ) -> Callable[[], Heard]:
+        """The review of `phrase`, which any thread may run. Nothing else may change `pack` meanwhile."""
+        writer, earliest = self._writer if whisper else None, max(audio.start, phrase.start - self.context)
+        phrase, first = phrase.from_whole_words(earliest) if writer else (phrase, earliest)
+        mel = warp(audio.between(first, phrase.end + 2), talker.warp if talker else 0)
+        span = slice(phrase.start - first, phrase.end - first)
+        weights = talker.weights_for(self.model.checksum, pack.folder.name) if talker else None
         if writer:
             mel = np.pad(mel, ((0, _WHISPER_SILENCE * MELS_PER_FRAME), (0, 0)), constant_values=SILENCE)
 
@@ -62,11 +67,13 @@ class Reviewer:
             with self._turn:
                 with self._stopwatch.stage("review"):
                     logp, *encoded = self.model.hear(mel)
-                    logp = pack.restrict(logp[phrase.start - first : phrase.end - first])
+                    logp = pack.restrict(logp[span])
                     logp = (1 - _DRAFT_SHARE) * logp + _DRAFT_SHARE * phrase.scores
                     logp -= np.logaddexp.reduce(logp, axis=1, keepdims=True)
+                    frames = encoded[1][span] if self.model.checksum else None
+                    logp = logp if weights is None or frames is None else adapt(logp, frames, weights)
                 with self._stopwatch.stage("search"):
-                    heard = hear(phrase, logp, pack, pack.weights.review, self.pace)
+                    heard = hear(phrase, logp, pack, pack.weights.review, self.pace)._replace(frames=frames)
                 if not writer or not heard.words:  # so Whisper is never asked about noise
                     return heard
                 with self._stopwatch.stage("whisper"):

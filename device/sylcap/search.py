@@ -121,6 +121,10 @@ class Search:
         """The likeliest units. While speech goes on, `finished=False` lets the best path be in the middle of one."""
         return _unwind(next(steps for _, key, steps, _ in self._beam if key[0] == ROOT or not finished))
 
+    def endings(self) -> list[tuple[float, list[Step], Hashable]]:
+        """Each hypothesis that stands between units: its score, its units and the language model's state."""
+        return [(score, _unwind(steps), key[1]) for score, key, steps, _ in self._beam if key[0] == ROOT]
+
     def agreed(self, share: float) -> list[Step]:
         """The longest run of units from the start that hypotheses with `share` of the probability have in common."""
         top = self._beam[0][0]

@@ -70,10 +70,20 @@ class Settings:
     name: str = ""  # the wearer's; commas part several
     history: Days = _NO_DAYS
     confidence: bool = False
+    accent: str | None = None  # by default, the dictionary's
+    talkers: bool | None = None  # by default, on where the budget has room
 
     @property
     def names(self) -> list[str]:
         return [name for part in self.name.split(",") if (name := config.plain(part))]
+
+    @property
+    def has_page(self) -> bool:
+        return bool(self.web or (self.listen and self.web is None))
+
+    @property
+    def has_accent(self) -> bool:
+        return (self.accent or "none").lower() not in ("none", "off")
 
     @staticmethod
     def load(path: str | Path | None = None) -> "Settings":
@@ -87,7 +97,16 @@ class Settings:
         """These settings, changed by each choice that is not None, and checked as a file's would be."""
         kinds = get_type_hints(Settings)
         given = {name: str(choice) for name, choice in choices.items() if choice is not None}
-        return replace(self, **{name: config.convert(kinds[name], choice, name) for name, choice in given.items()})
+        settings = replace(self, **{name: config.convert(kinds[name], choice, name) for name, choice in given.items()})
+        if "accent" not in given or not (lang := settings._accent_language()):
+            return settings
+        if "lang" in given and lang != settings.lang.lower():
+            raise SettingsError(f"{settings.accent} is not an accent of the language {settings.lang!r}")
+        return replace(settings, lang=lang)
+
+    def _accent_language(self) -> str | None:
+        found = re.match(r"[a-z]{2,3}(?=[-_ ])", (self.accent or "").lower())
+        return found[0] if found and (self.models / found[0]).is_dir() else None
 
 
 def settings_file(path: str | Path | None) -> Path:
@@ -99,7 +118,9 @@ def _from_keys(keys: Any, path: Path) -> Settings:
     for key in [key for key in keys if key.strip().lower() == "version"] if isinstance(keys, dict) else []:
         if (version := config.convert(int, keys.pop(key) or str(VERSION), f"{path}: version")) > VERSION:
             raise SettingsError(f"{path} has version {version}, which needs a newer Sylcap")
-    return config.convert(Settings, keys, str(path), path.parent)
+    settings = config.convert(Settings, keys, str(path), path.parent)
+    has_lang = any(key.strip().lower() == "lang" and value for key, value in keys.items())
+    return settings if has_lang else settings.override(accent=settings.accent)
 
 
 def save_choices(path: Path, choices: dict[str, str]) -> None:

@@ -1,8 +1,9 @@
 """From the search's units to the words that a person reads."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from math import log
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from sylcap.language.ngram import UNKNOWN
 from sylcap.language.pack import Pack
 from sylcap.phones import BLANK, PHONES, phone_of, starts_word, token_of
 from sylcap.search import Step
+
+SPEECH = log(0.6)  # a frame whose blank is less likely than this may be speech
 
 _LEAST_CONFIDENCE = 0.3  # sounds less sure than this, on average, are not worth reading
 _ONSET = 6  # frames by which a word may outlast the spotting of its first and last phones
@@ -45,6 +48,10 @@ class Phrase:
     @property
     def end(self) -> int:
         return self.start + len(self.scores)
+
+    def speech(self) -> np.ndarray:
+        """The numbers of the frames that may be speech, counted from its start."""
+        return np.flatnonzero(self.scores[:, BLANK] < SPEECH)
 
     def from_whole_words(self, earliest: int) -> tuple["Phrase", int]:
         """A frame from `earliest` on that is between words, and this phrase with only the words after that frame."""
@@ -143,6 +150,17 @@ def mark_unclear(words: list[Word], logp: Floats, first: int, state: Hashable, l
             word = replace(word, start=merged.pop().start)
         merged.append(word)
     return merged
+
+
+def in_accent(words: Sequence[Word], pack: Pack) -> list[Word]:
+    """As they are shown. Their phones are then the accent's, and no longer all among those that the models score."""
+    shown = []
+    for word in words:
+        if pack.writing and word.known:
+            text, phones = pack.writing.write("" if word.own else word.text, word.phones)
+            word = replace(word, text=text or word.text, phones=phones)
+        shown.append(word)
+    return shown
 
 
 def write_line(words: list[Word], starts_sentence: bool) -> str:

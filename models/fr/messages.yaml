@@ -85,3 +85,26 @@ some lines were missed: des lignes ont été perdues
 Sylcap cannot be reached: Sylcap est injoignable
 "No access: scan the QR code": "Accès refusé : scannez le code QR"
 "Cut off: reconnecting": "Coupé : reconnexion"
+
+# Corrections and talkers
+Correct a word: Corriger un mot
+Word before: Mot précédent
+Word after: Mot suivant
+Choices: Propositions
+Or type it: Ou écrivez-le
+Correct: Corriger
+Undo last correction: Annuler la dernière correction
+(no word): (aucun mot)
+for “{}”: pour « {} »
+“{}” is “{}” again: « {} » redevient « {} »
+that line is too old to correct: cette ligne est trop ancienne pour être corrigée
+that word is not in the line: ce mot n'est pas dans la ligne
+only words can be corrected: seuls les mots peuvent être corrigés
+there is nothing to undo: il n'y a rien à annuler
+there can be {} corrections; undo some with `sylcap corrections`: il y a déjà {} corrections ; annulez-en avec `sylcap corrections`
+"accents are not being recognised: {}": "les accents ne sont pas reconnus : {}"
+this language has no model for that: cette langue n'a pas de modèle pour cela
+that needs the review that it was trained with: il faut pour cela le modèle de relecture d'origine
+"the models have changed, so enrol again: {}": "les modèles ont changé ; inscrivez de nouveau : {}"
+"Read this aloud, in your usual voice:": "Lisez ceci à voix haute, comme vous parlez d'habitude :"
+"{} words heard": "{} mots entendus"

@@ -8,9 +8,10 @@ from math import inf
 from pathlib import Path
 from typing import get_args
 
-from sylcap.cli import add_model_options, run_command
+from sylcap.cli import add_model_options, add_pack_options, run_command
 from sylcap.settings import PACKAGED_MODELS, WHISPERS, Units
 from sylcap_tools import jobs
+from sylcap_tools.accents import jobs as accent_jobs
 
 _CORPUS = "a manifest (path, text), or a LibriSpeech or Common Voice folder"
 
@@ -35,8 +36,8 @@ def _add_training(add: _Adder) -> None:
     speak.add_argument("--sentences", type=_count, default=5000, metavar="N", help="default: 5000")
     speak.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write to")
     scenes = add("scenes", jobs.run_scenes, "prepare speech corpora, noise and rooms for training")
-    train = add("train", jobs.run_train, "train a phone model, or go on from its last checkpoint")
-    export = add("export", jobs.run_export, "write a trained phone model as int8 ONNX")
+    train = add("train", jobs.run_train, "train a model, or go on from its last checkpoint")
+    export = add("export", jobs.run_export, "write a trained model as int8 ONNX")
     pack = add("pack", jobs.run_pack, "build a language pack from text")
     graphs = add("graphs", jobs.run_graphs, "write the weightless graphs that `sylcap download` fills")
     graphs.add_argument("model", choices=WHISPERS)
@@ -52,7 +53,7 @@ def _add_training(add: _Adder) -> None:
     scenes.add_argument("--transcribe", metavar="WHISPER", help="label speech with no text, as by openai/whisper-small")
     train.add_argument("--from-shipped", action="store_true", help="with no checkpoint, start from the recipe's model")
     export.add_argument("--blend", type=_amount, metavar="SHARE", help="mix with the recipe's model, as with 0.55")
-    export.add_argument("--check", action="store_true", help="print held-out phone errors in float and in int8")
+    export.add_argument("--check", action="store_true", help="print held-out errors in float and in int8")
     pack.add_argument("--text", type=Path, required=True, help="the folder that holds the recipe's text files")
 
 
@@ -67,8 +68,7 @@ def _add_language(add: _Adder) -> None:
     syllabify.add_argument("--max-phones", type=_count, default=99, metavar="N", help="prune longer syllables")
     syllabify.add_argument("--min-count", type=_count, default=1, metavar="N", help="prune rarer syllables")
     for command in (phonetize, syllabify):
-        command.add_argument("--lang", help="the language (default: en)")
-        command.add_argument("--models", metavar="DIR", help="a folder to use instead of the packaged models")
+        add_pack_options(command)
     ngram = add("ngram", jobs.run_ngram, "estimate, prune, convert or query an n-gram")
     ngram.add_argument("inputs", type=Path, nargs="+", metavar="INPUT", help="texts, or one .arpa or .ngram file")
     ngram.add_argument("--out", type=Path, metavar="FILE", help="an .arpa file, or an .ngram as the device maps it")
@@ -148,6 +148,51 @@ def _add_measuring(add: _Adder) -> None:
     compare.add_argument("--plot", type=Path, metavar="FILE", help="a .png, .svg or .pdf to write")
 
 
+def _add_accents(add: _Adder) -> None:
+    accents = add("accents", accent_jobs.run_accents, "expand a pack's lexicon by its accents' rules")
+    accents.add_argument("pack", type=Path, help="its folder, such as models/en")
+    britfone = add("britfone", accent_jobs.run_britfone, "measure how each accent agrees with a British dictionary")
+    britfone.add_argument("dictionary", type=Path, help="Britfone's main file")
+    dialects = add("dialects", accent_jobs.run_dialects, "train and compare five dialect recognisers")
+    dialects.add_argument(
+        "--test", type=Path, required=True, metavar="CORPUS", help="whose speakers are not trained on"
+    )
+    dialects.add_argument("--plot", type=Path, metavar="FILE", help="a .png, .svg or .pdf of DET curves to write")
+    recogniser = add("recogniser", accent_jobs.run_recogniser, "train what `--accent auto` and `enroll` use")
+    recogniser.add_argument("--held-out", type=float, default=0.12, metavar="SHARE", help="of speakers (default: 0.12)")
+    recogniser.add_argument("--out", type=Path, metavar="FILE", help="default: the one in the pack")
+    enrolment = add("enrolment", accent_jobs.run_enrolment, "enrol each speaker, and count the accents that are right")
+    cross = add("accent-table", accent_jobs.run_accent_table, "measure each accent's speakers in each accent")
+    cross.add_argument("--accents", nargs="+", metavar="NAME", help="default: none, and each of the pack's")
+    for command, minutes in ((dialects, 120), (recogniser, 120), (cross, 15)):
+        command.add_argument("--minutes", type=_amount, default=minutes, help=f"of each label (default: {minutes})")
+    for command in (dialects, recogniser, enrolment, cross):
+        command.add_argument("corpora", type=Path, nargs="+", metavar="CORPUS", help="a manifest with an accent column")
+        command.add_argument(
+            "--labels", type=Path, metavar="FILE", help="as in models/en/labels (default: as they are)"
+        )
+    for command in (britfone, dialects, recogniser, enrolment, cross):
+        add_pack_options(command)
+
+
+def _add_talkers(add: _Adder) -> None:
+    choices = add("choices", accent_jobs.run_choices, "measure how often the right word is on the choice list")
+    choices.add_argument("--minutes", type=_amount, help="the most audio to use (default: all)")
+    adapt = add(
+        "adapt", accent_jobs.run_adapt, "measure what enrolling and corrections gain on a talker's later speech"
+    )
+    adapt.add_argument("--words", type=_count, default=2000, metavar="N", help="the most to learn from (default: 2000)")
+    adapt.add_argument("--speakers", type=_count, metavar="N", help="the most to use (default: all)")
+    turns = add("turns", accent_jobs.run_turns, "measure how changes of talker are marked, and talkers named")
+    turns.add_argument("--minutes", type=_amount, default=15, help="the most audio to use (default: 15)")
+    turns.add_argument("--clips", type=_count, default=2, metavar="N", help="in each turn (default: 2)")
+    turns.add_argument("--pause", type=_amount, default=0.6, metavar="SECONDS", help="after each clip (default: 0.6)")
+    turns.add_argument("--enrolled", type=_count, default=0, metavar="N", help="speakers to enrol (default: none)")
+    for command in (choices, adapt, turns):
+        add_model_options(command)
+        command.add_argument("corpus", type=Path, help=_CORPUS)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("sylcap-tools", description="Builds and measures Sylcap's models and packs.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
@@ -157,7 +202,7 @@ def _parser() -> argparse.ArgumentParser:
         command.set_defaults(run=run)
         return command
 
-    for group in (_add_training, _add_language, _add_fitting, _add_measuring):
+    for group in (_add_training, _add_language, _add_fitting, _add_measuring, _add_accents, _add_talkers):
         group(add)
     return parser
 

@@ -14,7 +14,7 @@ from sylcap.config import plain, read_text
 from sylcap.errors import AudioError, SylcapError
 from sylcap.features import RATE, Floats
 
-_COLUMN_NAMES = {"sentence": "text", "client_id": "speaker"}  # Common Voice's names for ours
+_COLUMN_NAMES = {"sentence": "text", "client_id": "speaker", "accents": "accent", "dialect": "accent"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Clip:
     path: Path
     text: str = ""
     speaker: str = ""
+    accent: str = ""
+
+    @property
+    def talker(self) -> str:
+        """A clip with no speaker's name is taken to have a speaker of its own."""
+        return self.speaker or str(self.path)
 
     def load(self) -> Floats:
         try:
@@ -36,6 +42,13 @@ class Clip:
     def is_held_out(self, share: float) -> bool:
         """Whether this clip's speaker is among the `share` set aside for tuning. Unnamed speakers never are."""
         return bool(self.speaker) and zlib.crc32(self.speaker.encode()) % 1000 < share * 1000
+
+
+def by_speaker(clips: list[Clip]) -> dict[str, list[Clip]]:
+    speakers: dict[str, list[Clip]] = {}
+    for clip in clips:
+        speakers.setdefault(clip.talker, []).append(clip)
+    return speakers
 
 
 def read_corpus(path: Path) -> list[Clip]:
@@ -70,7 +83,12 @@ def _read_table(table: Path) -> list[Clip]:
         if any(cells[len(columns) :]):
             raise SylcapError(f"{table}, line {number}: more tabs than the first line has")
         row = dict(zip(columns, cells, strict=False))
-        clip = Clip(audio / row.get("path", ""), plain(row.get("text", "")), row.get("speaker", ""))
+        clip = Clip(
+            audio / row.get("path", ""),
+            plain(row.get("text", "")),
+            row.get("speaker", ""),
+            plain(row.get("accent", "")),
+        )
         if not clip.path.is_file():
             raise SylcapError(f"{table}, line {number}: no such file: {clip.path}")
         clips.append(clip)

@@ -60,7 +60,7 @@ class Displays(ExitStack):
         if settings.button is not None or settings.motor is not None:
             self._pins = import_for_board("pins")
             self.working_mb += budget.PINS_MB
-        if settings.web or (settings.listen and settings.web is None):
+        if settings.has_page:
             from sylcap.web.access import Access
             from sylcap.web.server import Server
 

@@ -5,7 +5,7 @@ import sys
 from dataclasses import replace
 from datetime import datetime
 
-from sylcap.display.formats import FORMATS, printable
+from sylcap.display.formats import FORMATS, marked, printable
 from sylcap.errors import StoreError
 from sylcap.settings import Settings
 from sylcap.wearer import history
@@ -22,7 +22,13 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
             first = first or line.start
             stamp = f"{datetime.fromtimestamp(line.start):%Y-%m-%d %H:%M:%S}  " * (arguments.style == "text")
             display.show(
-                replace(line, start=line.start - first, end=line.end - first, text=stamp + printable(line.text))
+                replace(
+                    line,
+                    start=line.start - first,
+                    end=line.end - first,
+                    text=stamp + printable(marked(line)),
+                    turn=False,
+                )
             )
     if complaints:
         raise StoreError("; ".join(complaints))

@@ -11,11 +11,17 @@ from math import ceil
 from sylcap import budget, memory
 from sylcap.audio.microphone import Microphone
 from sylcap.settings import Settings
+from sylcap.wearer.corrections import CorrectionList
+from sylcap.wearer.talkers import TalkerList
 
 
 def choose_setup(settings: Settings, still_to_come_mb: float = 0.0, background: bool = False) -> budget.Setup:
     """Chooses for the whole of this process, so call it once everything is imported."""
     memory.release()
+    talkers = len(TalkerList()) * (settings.talkers is not False)
+    still_to_come_mb += budget.TALKER_MB * talkers + budget.CORRECTION_MB * len(CorrectionList().ids())
+    if talkers and not settings.has_accent:  # theirs are used
+        still_to_come_mb += budget.accent_mb(settings)
     return budget.choose(settings, memory.heap_mb() + still_to_come_mb, background=background)
 
 

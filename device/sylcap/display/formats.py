@@ -22,9 +22,15 @@ def printable(text: str) -> str:
     return "".join(sign if sign.isprintable() or sign == "\N{NO-BREAK SPACE}" else ascii(sign)[1:-1] for sign in text)
 
 
+def lead(caption: Caption) -> str:
+    """What stands before a line that begins a turn."""
+    return "" if not caption.turn else f"- {caption.talker}: " if caption.talker else "- "
+
+
 def marked(caption: Caption) -> str:
-    """Its text, with a mark after each word that is in doubt."""
-    return " ".join(word + "(?)" * (index in caption.unsure) for index, word in enumerate(caption.text.split(" ")))
+    """Its text, with any dash and name before it, and a mark after each word that is in doubt."""
+    words = (word + "(?)" * (index in caption.unsure) for index, word in enumerate(caption.text.split(" ")))
+    return lead(caption) + " ".join(words)
 
 
 class JsonLines:

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sylcap.display.formats import marked, printable
+from sylcap.display.formats import lead, marked, printable
 from sylcap.events import Event, Notice, State, Status
 
 LABELS: dict[State, str] = {
@@ -25,6 +25,8 @@ DEAF: frozenset[State] = frozenset({"gap", "paused", "muted", "lost"})  # speech
 class Settled:
     text: str
     notice: bool
+    line: int | None = None  # a caption's number
+    lead: str = ""  # the start of the text that is not what was said
 
 
 class Layout:
@@ -46,7 +48,7 @@ class Layout:
             self.open = "" if event.final else text
             if not (event.final and text):
                 return None
-            line = Settled(text, notice=False)
+            line = Settled(text, notice=False, line=event.line, lead=printable(lead(event)))
         self.settled.append(line)
         self.count += 1
         return line

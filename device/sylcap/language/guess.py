@@ -1,6 +1,5 @@
 """Guesses how a new word is said: from the lexicon if it is there, and else from its letters."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from contextlib import suppress
@@ -29,17 +28,7 @@ class Guesser:
         self._pack, self.lang = pack, pack.folder.name
 
     def parts(self, text: str) -> list[str]:
-        """The words in `text`, as the lexicon would have them."""
-        if not self._pack.joins:
-            return re.findall(r"[^\W_]+(?:'[^\W_]+)*", text.lower())
-        parts = []
-        for pieces in (re.findall(r"-?[^\W_]+'?", word) for word in text.lower().split()):
-            while pieces:
-                runs = ["".join(pieces[:length]) for length in range(len(pieces), 0, -1)]
-                known = next(filter(self._pack.lexicon.units_written, runs), None)
-                parts.append(known or pieces[0].strip("-'"))
-                pieces = pieces[len(runs) - runs.index(known) if known else 1 :]
-        return parts
+        return self._pack.lexicon.parts(text, self._pack.joins)
 
     def guess(self, text: str, respelled: bool = False, from_letters: bool = True) -> list[Phones]:
         """The likeliest pronunciations, best first. `respelled` text may also be as Sylcap sounds words out."""

@@ -29,7 +29,7 @@ class OwnWords(Lexicon):
 
     def _find(self, token: int, start: int, end: int, /) -> int:
         """The phone models often hear a word start in the middle of a name that they never met."""
-        return self.token.find(token - (start > 1 and starts_word(token)), start, end)
+        return self.open_tokens.find(token - (start > 1 and starts_word(token)), start, end)
 
     def score(self, state: Hashable, unit: int) -> tuple[float, Hashable]:
         logp, following = self._model.score(state, UNKNOWN)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
@@ -19,7 +19,12 @@ from sylcap.language.spelling import Spelling
 from sylcap.phones import BLANK, PHONES, TOKEN_COUNT, token_of
 from sylcap.settings import Units
 
-PACK_FILE = "pack.yaml"
+if TYPE_CHECKING:  # they are imported when an accent is first used, since imports cost memory
+    from sylcap.accents.covers import Covers
+    from sylcap.accents.rules import Accent
+    from sylcap.accents.writing import Writing
+
+PACK_FILE, ACCENTS_FOLDER, COVERS_FILE = "pack.yaml", "accents", "words.covers"
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,10 @@ def installed_languages(models: Path) -> list[str]:
     return sorted(path.parent.name for path in models.glob(f"*/{PACK_FILE}"))
 
 
+def installed_accents(pack: Path) -> list[str]:
+    return sorted(path.stem for path in (pack / ACCENTS_FOLDER).glob("*.yaml"))
+
+
 class Shelf:
     """What a pack's folder holds, before anything large is loaded."""
 
@@ -103,16 +112,21 @@ class Pack:
         shelf = Shelf(models, lang)
         description, (lexicon, ngram, *more) = shelf.description, shelf.files(name)
         self.units, self.unclear, self.weights = units_of(name), description.unclear, description.search[name]
-        self.folder, self.symbols = shelf.folder, description.symbols
+        self.folder, self.name, self.symbols = shelf.folder, name, description.symbols
         self.spelling = description.spelling()
         self.linked, self.joins = description.linked, description.joins
         self.spaced_marks, self.say = description.spaced_marks, Messages(shelf.folder)
-        self.lexicon = Lexicon(map_arrays(lexicon))
+        self.lexicon = self._dictionary = Lexicon(map_arrays(lexicon))
+        self.accent: str | None = None
+        self.spelt_as: str | None = None  # an accent whose spelling holds in every accent
+        self.writing: Writing | None = None
+        self._loaded: dict[str, Any] = {}  # shared with every copy
         self.own: OwnWords | None = None
         ngrams = [Ngram(path) for path in (ngram, *more[:1])]
         if self.lexicon.size != sum(part.size for part in ngrams):
             raise ModelError(f"{lexicon} and {ngram.name} were not built together; build the pack again")
-        self.model: LanguageModel = (
+        self.model: LanguageModel
+        self.model = self.uncorrected = (
             OpenVocabulary(ngrams[0], ngrams[1], self.lexicon.first_inner, description.unknown_cost)
             if more
             else ngrams[0]
@@ -120,6 +134,36 @@ class Pack:
         self.grammar = Grammar(more[1], ngrams[0].size) if len(more) > 1 else None
         self._foreign = np.full(TOKEN_COUNT, -np.inf, np.float32)
         self._foreign[[token_of(phone, first) for phone in self.spelling.phones for first in (False, True)]] = 0
+
+    @property
+    def covers(self) -> "Covers":
+        from sylcap.accents.covers import Covers
+
+        if "" not in self._loaded:
+            self._loaded[""] = Covers(self.folder)
+        return self._loaded[""]
+
+    def _rules(self, name: str) -> "Accent":
+        from sylcap.accents.rules import Accent
+
+        if name not in self._loaded:
+            self._loaded[name] = Accent(self.folder, name)
+        return self._loaded[name]
+
+    def use_accent(self, name: str | None) -> None:
+        """Syllables and phones are shown as they are heard, and so have no accent."""
+        if self.units != "words" or name == self.accent:
+            return
+        self.lexicon, self.writing = self._dictionary, None
+        if name:
+            from sylcap.accents import writing
+
+            if name not in self.lexicon.accents:
+                raise ModelError(f"{self.folder} was built without {name}; run `sylcap-tools accents` on it")
+            accent, british = self._rules(name), bool(self._rules(self.spelt_as or name).description.spelling)
+            self.lexicon = self.lexicon.in_accent(name)
+            self.writing = writing.Writing(self._dictionary, self.covers, accent, british, self.joins)
+        self.accent = name
 
     def restrict(self, logp: Floats) -> Floats:
         """Scores in which what the model gave to other languages' phones is shared out among this one's."""

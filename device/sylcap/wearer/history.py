@@ -1,8 +1,9 @@
 """Final lines, kept on the board for as long as the wearer chose.
 
 Each run writes one file for each hour, named for the Unix time of its first line. The file's first line is
-`{"format": 1, "keep_s": n}`, and each later one is `{"start": t, "end": t, "text": "..."}`. A file appears whole with
-its first line, and is only ever added to, so a power cut can tear only its last line, which is then passed over.
+`{"format": 1, "keep_s": n}`, and each later one is `{"start": t, "end": t, "text": "..."}`, with `turn` and `talker` if
+it begins a turn. A file appears whole with its first line, and is only ever added to, so a power cut can tear only its
+last line, which is then passed over.
 """
 
 import json
@@ -10,6 +11,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from math import inf
 from pathlib import Path
 
@@ -45,7 +47,8 @@ def _lines(path: Path) -> Iterator[Caption]:
     for row in path.read_bytes().splitlines()[1:]:
         with suppress(ValueError, KeyError, TypeError):
             line = json.loads(row)
-            yield Caption(line["end"], 0, True, float(line["start"]), float(line["end"]), str(line["text"]), ())
+            caption = Caption(line["end"], 0, True, float(line["start"]), float(line["end"]), str(line["text"]), ())
+            yield replace(caption, turn=bool(line.get("turn")), talker=line.get("talker"))
 
 
 def purge(days: float) -> None:
@@ -98,7 +101,8 @@ class History:
         # A file runs ahead of the clock; and the clock of a board with no battery jumps when it finds a network.
         origin = max(self._began, time.time() - caption.at)
         start, end = round(origin + caption.start, 2), round(origin + caption.end, 2)
-        row = json.dumps({"start": start, "end": end, "text": caption.text}, ensure_ascii=False) + "\n"
+        turn = {"turn": True, "talker": caption.talker} if caption.turn else {}
+        row = json.dumps({"start": start, "end": end, "text": caption.text} | turn, ensure_ascii=False) + "\n"
         if self._path and start < self._file_began + _FILE_S and self._path.exists():
             with open(self._path, "a", encoding="utf-8", opener=store.open_private) as file:
                 file.write(row)

@@ -2,10 +2,17 @@
 
 import json
 import os
+from base64 import b64decode, b64encode
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sylcap.errors import StoreError
+from sylcap.errors import StoreError, WordError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+T = TypeVar("T")
 
 _HOMES = {"config": ".config", "data": ".local/share", "state": ".local/state"}
 
@@ -41,6 +48,22 @@ def write_whole(path: Path, text: str) -> None:
         raise StoreError(f"{path} could not be saved: {error.strerror}") from error
 
 
+def stamp(path: Path) -> tuple[int, int] | None:
+    """Differs whenever a file has been replaced, or a folder's files have."""
+    try:
+        return (status := path.stat()).st_ino, status.st_mtime_ns
+    except OSError:
+        return None
+
+
+def remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+        sync(path.parent)
+    except OSError as error:
+        raise StoreError(f"{path} could not be removed: {error.strerror}") from error
+
+
 def sync(directory: Path) -> None:
     """Makes a new or removed name survive a power cut."""
     descriptor = os.open(directory, os.O_RDONLY)
@@ -60,6 +83,40 @@ def parse_versioned(text: str | bytes, path: Path, newest: int) -> dict[str, Any
     if newer:
         raise StoreError(f"{path} has format {content['format']}, which needs a newer Sylcap")
     return content
+
+
+def read_record(path: Path, newest: int, parse: Callable[[dict[str, Any]], T]) -> T:
+    """What `parse` makes of a file that holds one JSON object."""
+    try:
+        return parse(parse_versioned(path.read_bytes(), path, newest))
+    except OSError as error:
+        raise StoreError(f"{path}: {error.strerror}") from error
+    except (KeyError, TypeError, AttributeError, ValueError, WordError) as error:
+        raise damaged(path) from error
+
+
+def read_records(
+    directory: Path, newest: int, parse: Callable[[dict[str, Any]], T], complain: Callable[[str], None]
+) -> Iterator[T]:
+    for path in sorted(directory.glob("[!.]*.json")):
+        try:
+            yield read_record(path, newest, parse)
+        except StoreError as error:
+            if os.path.exists(path):  # or it has just been removed
+                complain(str(error))
+
+
+def pack_array(array: "np.ndarray") -> dict[str, Any]:
+    return {"type": array.dtype.str, "shape": array.shape, "base64": b64encode(array.tobytes()).decode()}
+
+
+def unpack_array(packed: dict[str, Any], kind: str, dimensions: int) -> "np.ndarray":
+    import numpy as np  # here, since the command line sets it up before it is imported
+
+    array = np.frombuffer(b64decode(packed["base64"], validate=True), kind).reshape(packed["shape"])
+    if packed["type"] != kind or array.ndim != dimensions or not np.isfinite(array).all():
+        raise ValueError(kind)
+    return array
 
 
 def damaged(path: Path) -> StoreError:

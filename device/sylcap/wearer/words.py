@@ -8,9 +8,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from sylcap.config import plain
-from sylcap.errors import StoreError, WordError
+from sylcap.errors import WordError
 from sylcap.language.guess import Guesser
 from sylcap.language.spelling import Phones
 from sylcap.phones import PHONES
@@ -65,32 +66,23 @@ def parse_list(text: str, source: str) -> list[Entry]:
     return entries
 
 
+def check_ways(ways: Iterable[Phones]) -> None:
+    if not all(way and {*way} <= {*PHONES} for way in ways):
+        raise ValueError("not a pronunciation")
+
+
+def _parse(content: dict[str, Any]) -> list[Entry]:
+    entries = [replace(Entry.typed(row["name"], row["sounds_like"]), said=row["said"]) for row in content["words"]]
+    check_ways(way for entry in entries for lang in entry.said for way in entry.ways(lang))
+    return entries
+
+
 class WordList:
     def __init__(self) -> None:
         self.path = store.folder("data") / "words.json"
 
-    def stamp(self) -> tuple[int, int] | None:
-        """Differs whenever the list has changed."""
-        try:
-            return (status := self.path.stat()).st_ino, status.st_mtime_ns
-        except OSError:
-            return None
-
     def load(self) -> list[Entry]:
-        try:
-            content = store.parse_versioned(self.path.read_bytes(), self.path, FORMAT)
-            entries = [
-                replace(Entry.typed(row["name"], row["sounds_like"]), said=row["said"]) for row in content["words"]
-            ]
-            if all(way and {*way} <= {*PHONES} for it in entries for lang in it.said for way in it.ways(lang)):
-                return entries
-        except FileNotFoundError:
-            return []
-        except OSError as error:
-            raise StoreError(f"{self.path}: {error.strerror}") from error
-        except (KeyError, TypeError, AttributeError, WordError):
-            pass
-        raise store.damaged(self.path)
+        return store.read_record(self.path, FORMAT, _parse) if os.path.exists(self.path) else []
 
     def add(self, entries: Iterable[Entry], guesser: Guesser) -> list[Entry]:
         """Adds all of them or none. A word that is there already, in any letter case, is replaced."""

@@ -9,11 +9,13 @@ from typing import Any
 from sylcap.captioner import Captioner
 from sylcap.controls import Controls
 from sylcap.display.layout import Layout
-from sylcap.errors import SettingsError
+from sylcap.errors import SettingsError, WordError
 from sylcap.events import Event
 from sylcap.language.guess import Guesser
 from sylcap.language.pack import Shelf, installed_languages, units_of
+from sylcap.recall import Option
 from sylcap.wearer.words import Entry, WordList
+from sylcap.web.correcting import Correcting
 
 _SCROLLBACK = 300  # lines that a viewer gets on joining; the page itself keeps all that it has seen
 _MOST_VIEWERS = 6  # the oldest makes way, since a phone that walks off says no goodbye
@@ -28,6 +30,7 @@ class Page:
         self._layout, self._changed = Layout(_SCROLLBACK), threading.Condition()
         self._run, self._version, self._closed = os.urandom(4).hex(), 0, False
         self._viewers: list[object] = []
+        self._correcting = Correcting(captioner)
 
     @property
     def is_watched(self) -> bool:
@@ -36,6 +39,10 @@ class Page:
     def show(self, event: Event) -> None:
         with self._changed:
             self._layout.take(event)
+            self._wake()
+
+    def _wake(self) -> None:
+        with self._changed:
             self._version += 1
             self._changed.notify_all()
 
@@ -49,6 +56,7 @@ class Page:
     def watch(self, run: str, count: int) -> Generator[Message, None, None]:
         """The changes for a viewer who has the first `count` lines of `run`. A slow one skips drafts, never lines."""
         viewer, version, count, folder = object(), -1, count if run == self._run else 0, None
+        edited: dict[int, str] = {}
         with self._changed:
             self._viewers = [*self._viewers, viewer][-_MOST_VIEWERS:]
         try:
@@ -60,6 +68,8 @@ class Page:
                     message, version, count = self._message(count), self._version, self._layout.count
                 if folder != (pack := self._captioner.pack).folder:
                     message["language"], folder = {"lang": pack.folder.name, "table": pack.say.table}, pack.folder
+                if edited != self._correcting.edited:
+                    message["edited"] = edited = self._correcting.edited
                 yield message
         finally:
             with self._changed:
@@ -99,6 +109,23 @@ class Page:
                 pack = self._captioner.pack
                 (entry,) = self._words.add([Entry.typed(name, sounds_like)], guesser := Guesser(pack))
                 return {"name": entry.name, "said": pack.spelling.respell_word(entry.ways(guesser.lang)[0])}
+            case "alternatives" | "correct", {"run": str(run)} if run != self._run:
+                raise WordError("that line is too old to correct")
+            case "alternatives", {"line": int(line), "place": int(place), "text": str(text)}:
+                return self._correcting.choices(line, place, text)
+            case "correct", {
+                "line": int(line),
+                "first": int(first),
+                "end": int(end),
+                "text": str(text),
+                "was": str(was),
+            }:
+                self._correcting.correct(line, Option(first, end, text), was)
+                self._wake()
+            case "undo", {}:
+                undone = self._correcting.undo()
+                self._wake()
+                return undone
             case _:
                 raise SettingsError("that is not something that the page can ask for")
         return {}

@@ -15,13 +15,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sylcap.config import plain
+from sylcap.evidence import Evidence
 from sylcap.features import Floats
 from sylcap.language.ngram import UNKNOWN
 from sylcap.language.pack import Pack
 from sylcap.language.spelling import Phones
 from sylcap.language.spoken import Spoken
 from sylcap.whisper.decoder import Decoder, Node
-from sylcap.whisper.evidence import Evidence
 from sylcap.whisper.vocabulary import END
 from sylcap.wording import Phrase, Word
 

@@ -10,11 +10,11 @@ from tqdm import tqdm
 
 from sylcap import Captioner
 from sylcap.errors import SylcapError
+from sylcap.evidence import Evidence
 from sylcap.features import Floats
 from sylcap.language.pack import Pack
 from sylcap.language.spoken import Spoken
 from sylcap.lines import Pace, hear
-from sylcap.whisper.evidence import Evidence
 from sylcap.wording import Phrase
 from sylcap_tools.bench.errors import Scorer, normaliser
 from sylcap_tools.corpora import Clip

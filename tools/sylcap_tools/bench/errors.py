@@ -75,6 +75,10 @@ def sample_clips(clips: list[Clip], minutes: float | None) -> list[Clip]:
     return clips
 
 
+def final_lines(captioner: Captioner, clip: Clip) -> list[Caption]:
+    return [event for event in captioner.feed(clip.load()) + captioner.flush() if event.final]
+
+
 class Scorer:
     """Streams each clip through a captioner on its own."""
 
@@ -86,10 +90,18 @@ class Scorer:
         self._sayings = [[folded[word] for word in words if word in folded] for words in sentences]
         self._normalise = normaliser(language)
 
-    def transcribe(self, captioner: Captioner) -> list[list[Caption]]:
+    def transcribe(self, captioner: Captioner) -> Iterator[list[Caption]]:
         """Each clip's final lines."""
-        clips = tqdm(self.clips, "scoring", unit=" clips", leave=False)
-        return [[event for event in captioner.feed(clip.load()) + captioner.flush() if event.final] for clip in clips]
+        for clip in tqdm(self.clips, "scoring", unit=" clips", leave=False):
+            yield final_lines(captioner, clip)
+
+    def _words(self, clip: Clip, finals: list[Caption]) -> list[list[str]]:
+        return [self._normalise(text).split() for text in (clip.text, " ".join(event.text for event in finals))]
+
+    def word_errors(self, captioner: Captioner) -> np.ndarray:
+        """Each clip's errors and length."""
+        pairs = map(self._words, self.clips, [*self.transcribe(captioner)])
+        return np.array([(Levenshtein.distance(said, shown), len(said)) for said, shown in pairs])
 
     def score(self, captioner: Captioner, forgiving: bool = False) -> dict[str, Rate]:
         """`forgiving` adds the word errors that are left without homonyms, and then without unknown words too."""
@@ -100,7 +112,7 @@ class Scorer:
             pairs: list[Sequence[Sequence[Hashable]]] = [
                 (said, heard),
                 [ACROSS_WORDS.split(bytes(map(token_of, phones))) for phones in (said, heard)],
-                [self._normalise(text).split() for text in (clip.text, " ".join(event.text for event in finals))],
+                self._words(clip, finals),
             ]
             counts.append([(Levenshtein.distance(*pair), len(pair[0])) for pair in pairs])
             counts[-1] += forgiver.count(*pairs[-1]) if forgiving else []  # type: ignore[arg-type]
@@ -118,7 +130,7 @@ class Rescorer(Scorer):
         self._drafts: list[Floats] = []  # in order, since each depends on all the audio before it
         self._reviews: dict[bytes, list[Floats]] = {}  # by their audio, since lines are cut where the words allow
 
-    def transcribe(self, captioner: Captioner) -> list[list[Caption]]:
+    def transcribe(self, captioner: Captioner) -> Iterator[list[Caption]]:
         stored: Iterator[Floats] = iter(self._drafts.copy())
         draft, review = captioner.draft.score, captioner.review.model.hear if captioner.review else None
 
@@ -130,10 +142,11 @@ class Rescorer(Scorer):
         def review_once(mel: Floats) -> list[Floats]:
             assert review
             if (key := blake2b(mel.tobytes()).digest()) not in self._reviews:
-                self._reviews[key] = review(mel)[: 1 + captioner.rewriting]
+                self._reviews[key] = outputs = review(mel)
+                outputs[1:2] = [rows if captioner.rewriting else rows[:0].copy() for rows in outputs[1:2]]
             return self._reviews[key]
 
         with patch.object(captioner.draft, "score", draft_once), ExitStack() as stack:
             if captioner.review:
                 stack.enter_context(patch.object(captioner.review.model, "hear", review_once))
-            return super().transcribe(captioner)
+            yield from super().transcribe(captioner)

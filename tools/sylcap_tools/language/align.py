@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from sylcap.acoustics import Review
+from sylcap.evidence import WORST_FIT
 from sylcap.features import FRAME_S, MELS_PER_FRAME, RATE, Floats, LogMel
 from sylcap.phones import BLANK, starts_word, tokens_of_word
 from sylcap_tools.corpora import Clip
@@ -17,7 +18,6 @@ from sylcap_tools.language.pronounce import Pronouncer
 LONGEST_S = 600  # the work grows with the square of a clip's length
 
 _PAUSE_FRAMES = 0.35 / FRAME_S  # from the start of one word's last phone to the next word
-_WORST_FIT = 2.0  # nats a phone, below the model's own best path; beyond it, the text is not what was said
 _WINDOW = 500 * MELS_PER_FRAME  # the review was trained on phrases
 
 
@@ -59,7 +59,7 @@ def align(logp: Floats, words: Sequence[Sequence[Sequence[int]]]) -> tuple[float
 def fitting_path(logp: Floats, words: Sequence[Sequence[Sequence[int]]]) -> list[tuple[int, int]]:
     """The path that `align` finds, or none if the words are not what was said."""
     score, path = align(logp, words)
-    return path if score >= logp.max(axis=1).sum() - _WORST_FIT * len(path) else []
+    return path if score >= logp.max(axis=1).sum() - WORST_FIT * len(path) else []
 
 
 def score_samples(review: Review, samples: Floats) -> Floats:

@@ -25,6 +25,8 @@ from sylcap.language.pack import PACK_FILE, load_description
 from sylcap.language.tree import Unit, lexicon_arrays
 from sylcap.phones import tokens_of_word
 from sylcap.whisper.installed import VOCABULARY_FILE
+from sylcap_tools.accents.build import build_accents
+from sylcap_tools.accents.covers import SYMBOLS_FILE
 from sylcap_tools.grammar.build import write_grammar
 from sylcap_tools.grammar.homophones import expand, held_out_lines
 from sylcap_tools.grammar.readings import readings_of
@@ -35,7 +37,7 @@ from sylcap_tools.language.inventory import Inventory, Pieces, each_phone, split
 from sylcap_tools.language.letters import learn_letters
 from sylcap_tools.language.lexique import read_lexique
 from sylcap_tools.language.pronounce import Pronunciation, pronouncer
-from sylcap_tools.language.recipes import PackRecipe, Size
+from sylcap_tools.language.recipes import UNKNOWN_SHARE, PackRecipe, Size
 from sylcap_tools.language.sphinx import SphinxTrigram
 from sylcap_tools.language.texts import Texts
 from sylcap_tools.language.tokens import write_tokens
@@ -46,7 +48,6 @@ _SPECIAL = [Unit(), Unit()]  # BOUNDARY and UNKNOWN
 _LEAST_COUNT = 4  # for a word that is not in the dictionary: rarer ones are mostly misprints
 _LEAST_JOINED = 40  # for one that follows a hyphen, since it always has a homophone without one
 _TUNING_WORDS = 300_000  # for a grammar; more gained nothing
-_UNKNOWN_SHARE = 0.005  # of running words, for ranking unfinished syllables against unfinished words
 
 
 def build_pack(recipe_path: Path, text_folder: Path, out: Path) -> None:
@@ -70,6 +71,8 @@ def build_pack(recipe_path: Path, text_folder: Path, out: Path) -> None:
     if cut := recipe.small_words:
         builder.write_words(out, "words-small", replace(recipe.words, megabytes=cut.megabytes, units=cut.units))
     builder.write_grammar(out)
+    if recipe_path.with_name(SYMBOLS_FILE).exists():
+        build_accents(recipe_path.parent, out, builder.speaker)
 
 
 class Builder:
@@ -193,7 +196,7 @@ class Builder:
             for word, variants in [*self._lexicon.items()][: shape.units]
         ]
         unknown.save(out / "unknown.ngram")
-        unigrams = np.concatenate([model.levels[0].p, unknown.levels[0].p * _UNKNOWN_SHARE])
+        unigrams = np.concatenate([model.levels[0].p, unknown.levels[0].p * UNKNOWN_SHARE])
         _save(out, name, model, [*_SPECIAL, *known, *syllables], unigrams)
 
     def write_grammar(self, out: Path) -> None:

@@ -16,6 +16,7 @@ from rapidfuzz.distance import Levenshtein
 
 from sylcap import config
 from sylcap.errors import SylcapError
+from sylcap.language.lexicon import Lexicon
 from sylcap.language.numbers import NUMBER, readings
 from sylcap.language.pack import Pack
 from sylcap.phones import PHONES, phone_of
@@ -37,6 +38,17 @@ _PART = re.compile("(?:-t(?=-))?-?[^-]+")  # of a word with hyphens
 
 def from_arpabet(symbols: Iterable[str]) -> Pronunciation:
     return tuple(_IPA.get(symbol) or _IPA[symbol.rstrip("012")] for symbol in symbols)
+
+
+def espeak(words: Sequence[str], voice: str, notation: str) -> list[str]:
+    """How eSpeak NG says each word, with _ between the sounds."""
+    if not words:
+        return []
+    if not shutil.which("espeak-ng"):
+        raise SylcapError("espeak-ng guesses unknown words; install it (sudo apt install espeak-ng)")
+    command = ["espeak-ng", "-q", notation, "--sep=_", "-v", voice]
+    spoken = subprocess.run(command, input="\n".join(words) + "\n", capture_output=True, encoding="utf-8", check=True)
+    return spoken.stdout.splitlines()
 
 
 def closest_saying(words: Sequence[Sequence[Sequence[Sound]]], heard: Sequence[Sound]) -> list[Sound]:
@@ -119,25 +131,26 @@ class Pronouncer:
         return {word: found[stem] for word, stem in bare.items() if stem in found}
 
     def _guess(self, words: list[str]) -> list[Pronunciation]:
-        if not words:
-            return []
-        if not shutil.which("espeak-ng"):
-            raise SylcapError("espeak-ng guesses unknown words; install it (sudo apt install espeak-ng)")
-        command = ["espeak-ng", "-q", "--ipa", "--sep=_", "-v", self.voice]
-        spoken = subprocess.run(
-            command, input="\n".join(words) + "\n", capture_output=True, encoding="utf-8", check=True
-        )
-        lines = re.sub(r"[ˈˌː-]|\(\w+\)", "", spoken.stdout).replace("_", " ").splitlines()
+        lines = (re.sub(r"[ˈˌː-]|\(\w+\)", "", line).replace("_", " ") for line in espeak(words, self.voice, "--ipa"))
         return [tuple(" ".join(self.espeak.get(symbol, symbol) for symbol in line.split()).split()) for line in lines]
 
 
 def _packaged_words(language: str) -> Iterator[tuple[str, Pronunciation]]:
     """Where Lexique383 is not at hand, the pack that was built from it stands in."""
     lexicon = Pack(PACKAGED_MODELS, language, "words").lexicon
+    for unit, ways in enumerate(listed_ways(lexicon)):
+        if word := lexicon.written(unit):
+            yield from ((word.lower(), tuple(map(phone_of, way))) for way in ways)
+
+
+def listed_ways(lexicon: Lexicon) -> list[list[tuple[int, ...]]]:
+    """For each unit, the tokens of the dictionary's pronunciations, the usual one first."""
+    ways: list[list[tuple[int, ...]]] = [[] for _ in range(lexicon.size)]
     nodes = np.repeat(np.arange(len(lexicon.token)), np.diff(lexicon.first_unit))
     for entry in np.argsort(np.negative(lexicon.unit_logp), kind="stable").tolist():
-        if word := lexicon.written(lexicon.units[entry]):
-            yield word.lower(), tuple(map(phone_of, lexicon.path(int(nodes[entry]))))
+        if lexicon.unit_logp[entry] > -np.inf:
+            ways[lexicon.units[entry]].append(lexicon.path(int(nodes[entry])))
+    return ways
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from typing import Literal
 
 from sylcap_tools.language.inventory import Syllabification
 
+UNKNOWN_SHARE = 0.005  # of running words, for ranking unfinished syllables against unfinished words
+
 
 @dataclass(frozen=True)
 class Source:

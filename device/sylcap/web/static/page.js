@@ -1,5 +1,6 @@
 import { keepAwake } from "./awake.js";
 import { ask, follow } from "./board.js";
+import { writeWords } from "./choices.js";
 import { say, setLanguage } from "./messages.js";
 
 const SIZES_REM = [1.25, 1.5, 2, 2.5, 3.25, 4, 5];
@@ -17,12 +18,25 @@ function setText(element, text) {
 
 // The captions
 
-function addLine({ text, notice }) {
+function addLine({ text, notice, line: number, lead }, run) {
   const line = document.createElement("p");
-  line.textContent = text;
   line.classList.toggle("notice", notice);
+  if (notice) {
+    line.textContent = text;
+  } else {
+    Object.assign(line.dataset, { run, line: number, lead, kept: transcript.length });
+    writeWords(line, lead, text.slice(lead.length));
+  }
   $("settled").append(line);
   transcript.push(text);
+}
+
+// Only the wearer's own corrections change a settled line.
+function editLine(run, number, text) {
+  const line = $("settled").querySelector(`[data-run="${run}"][data-line="${number}"]`);
+  if (!line || line.textContent === line.dataset.lead + text) return;
+  writeWords(line, line.dataset.lead, text);
+  transcript[line.dataset.kept] = line.textContent;
 }
 
 function scrollToNewest() {
@@ -46,7 +60,8 @@ function showMessage(message, restarted) {
   if (restarted || message.missed) {
     addLine({ text: `[${restarted ? say("Sylcap has restarted") : say("some lines were missed")}]`, notice: true });
   }
-  message.lines.forEach(addLine);
+  message.lines.forEach((line) => addLine(line, message.run));
+  Object.entries(message.edited ?? {}).forEach(([number, text]) => editLine(message.run, number, text));
   if (restarted || message.lines.length || $("open").textContent !== message.open) {
     setText($("open"), message.open);
     setText($("reply-heard"), message.open || transcript.at(-1) || "");

@@ -13,6 +13,8 @@ from sylcap.features import Floats
 from sylcap.language.spelling import Phones
 from sylcap.phones import BLANK, token_of
 
+WORST_FIT = 2.0  # nats a phone, below the model's own best path; beyond it, a text is not what was said
+
 _FLOOR = 9.0  # no one frame may cost more, since the phone model is sometimes sure and wrong
 _OTHER_EDGE = 2.0  # the cost of hearing a word start where the text has none, or the reverse
 
@@ -22,6 +24,19 @@ class Placed:
     phones: Phones
     start: int
     end: int
+    spans: tuple[tuple[int, int], ...] = ()  # each phone's first frame, and the one after its last
+
+
+@dataclass(frozen=True)
+class Found:
+    first: int  # the number of the first word
+    words: list[Placed]
+    cost: float
+
+    @property
+    def fits(self) -> bool:
+        """Or else the words are not what was said."""
+        return self.cost < WORST_FIT * sum(len(word.phones) for word in self.words)
 
 
 class Evidence:
@@ -57,7 +72,25 @@ class Evidence:
         for index, phone in enumerate(phones):
             fit, ended, began = self._phone(fit, phone, index == 0)
             choices.append((ended, began))
-        starts = []
+        spans = []
         for ended, began in reversed(choices):
-            starts.append(by := int(began[: max(1, ended[: by + 1].argmax())].argmax()))
-        return Placed(phones, by, starts[0] + 1 if starts else by)
+            end = max(1, int(ended[: by + 1].argmax()))
+            spans.append((by := int(began[:end].argmax()), end))
+        return Placed(phones, by, spans[0][0] + 1 if spans else by, tuple(spans[::-1]))
+
+    def find(self, words: Sequence[Sequence[Phones]], first: int = 0, jump: float = np.inf) -> "Found":
+        """The words that fill the phrase, each as its ways to say it.
+
+        With a cost to `jump`, they are the best run of `words`, which costs that much unless it starts at `first`.
+        """
+        fit, fits, openings, ends = self.nothing - np.inf, [], [], [-np.inf]
+        for index, ways in enumerate(words):
+            openings.append(self.nothing - (jump if index != first else 0))
+            fits.append(np.maximum(fit, openings[-1]))
+            ends.append((fit := self.extend(fits[-1], ways))[-1])
+        index = end = len(words) if jump == np.inf else int(np.argmax(ends))
+        placed, by = list[Placed](), len(self.nothing) - 1
+        while ends[end] > -np.inf and index and (not placed or fits[index][by] > openings[index][by]):
+            placed.append(self.place(fits[index := index - 1], words[index], by))
+            by = placed[-1].start
+        return Found(index, placed[::-1], -float(ends[end]))

@@ -1,0 +1,1 @@
+"""Builds a pack's accents, and studies dialects."""
