@@ -73,6 +73,8 @@ def _heard(
         for part in after:
             score += weights.language * pack.model.score(following, [*pack.lexicon.units_written(part), UNKNOWN][0])[0]
         others = spell(steps, pack)
+        if pack.joins and others and (others[0].text.startswith("-") or others[-1].text.endswith("'")):
+            continue  # half of a word, which a search with the neighbour finds whole
         yield score - _UNKNOWN_COST * sum(not word.known for word in others), others
 
 

@@ -17,7 +17,7 @@ from sylcap.controls import Controls
 from sylcap.display.formats import printable
 from sylcap.errors import AudioError, SettingsError, WordError
 from sylcap.events import Notice
-from sylcap.language.pack import Shelf
+from sylcap.language.pack import PHRASES_FILE, Shelf
 from sylcap.live import caption_microphone, caption_recording
 from sylcap.settings import Settings
 from sylcap.talkers.enrolment import LEAST_WORDS, Enrolment, enrolling
@@ -25,7 +25,6 @@ from sylcap.wearer.corrections import CorrectionList
 from sylcap.wearer.talkers import TalkerList
 from sylcap.wearer.words import Entry
 
-_PHRASES_FILE = "phrases.txt"
 _LONGEST_WAIT_S = 30  # for the next words of the text
 
 
@@ -38,7 +37,7 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
     if earlier and arguments.add and earlier.lang != settings.lang.lower():
         raise SettingsError(f"{name!r} is enrolled in another language; pass --lang {earlier.lang}, or --replace")
     accent = named_accent(settings) if arguments.accent else None  # the settings file has the wearer's, not theirs
-    words = _read(arguments.text or Shelf(settings.models, settings.lang).folder / _PHRASES_FILE)
+    words = _read(arguments.text or Shelf(settings.models, settings.lang).folder / PHRASES_FILE)
     memory.release()
     captioner, review = enrolling(settings, memory.heap_mb() + MICROPHONE_MB * (not arguments.file))
     if len(text := Text(words, captioner.pack)) < LEAST_WORDS:
@@ -49,7 +48,7 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
     else:
         _from_microphone(captioner, enrolment, words)
     talkers.save(profile := enrolment.profile(name, None if accent == AUTO else accent))
-    if earlier and not arguments.add:
+    if earlier and (earlier.id, earlier.review_model) != (profile.id, profile.review_model):
         CorrectionList().forget_talker(earlier.id)
     print(describe(profile))
 

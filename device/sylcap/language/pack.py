@@ -24,7 +24,7 @@ if TYPE_CHECKING:  # they are imported when an accent is first used, since impor
     from sylcap.accents.rules import Accent
     from sylcap.accents.writing import Writing
 
-PACK_FILE, ACCENTS_FOLDER, COVERS_FILE = "pack.yaml", "accents", "words.covers"
+PACK_FILE, ACCENTS_FOLDER, COVERS_FILE, PHRASES_FILE = "pack.yaml", "accents", "words.covers", "phrases.txt"
 
 
 @dataclass(frozen=True)

@@ -141,6 +141,8 @@ def try_setups(settings: Settings, known: Verdict, taken_mb: float, stop: thread
     """A verdict on each installed set-up, from the workout. One that is over the budget is not loaded."""
     verdicts, most_mb = [], budget.budget_mb(settings)
     for setup in budget.setups(settings, taken_mb):
+        if setup.talkers is False and str(setup) != known.setup:  # it hardly differs from the one before
+            continue
         verdict = (
             known if str(setup) == known.setup else Verdict(str(setup), round(setup.peak_mb, 1), None, "not tried")
         )

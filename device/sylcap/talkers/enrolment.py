@@ -67,7 +67,8 @@ class Enrolment:
 
     @property
     def is_done(self) -> bool:
-        return self.place >= len(self._text) and self.words >= len(self._text) / 2
+        """The last word or two may have been misheard."""
+        return self.place >= len(self._text) - 2 and self.words >= len(self._text) / 2
 
     def _listen(self, line: _Line, barks: float) -> tuple[Floats, Floats]:
         logp, _, frames = self._review.hear(warp(line.mel, barks))

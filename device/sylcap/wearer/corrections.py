@@ -12,7 +12,7 @@ from sylcap.errors import StoreError
 from sylcap.phones import TOKEN_COUNT
 from sylcap.talkers.adaptation import Lesson
 from sylcap.wearer import store
-from sylcap.wearer.words import check_ways
+from sylcap.wearer.words import Entry, check_ways
 
 FORMAT = 1
 MOST_CORRECTIONS = 1000  # all are read again after each change
@@ -45,7 +45,8 @@ def _parse(content: dict[str, Any]) -> Correction:
     if lesson and lesson.errors.shape != (len(lesson.directions), TOKEN_COUNT):
         raise ValueError("not a lesson")
     lang, before, shown, right, after = texts
-    return Correction(lang, before, shown, right, after, content["said"], content["talker"], lesson, content["id"])
+    said = {Entry.typed(word).name: ways for word, ways in content["said"].items()}
+    return Correction(lang, before, shown, right, after, said, content["talker"], lesson, content["id"])
 
 
 class CorrectionList:

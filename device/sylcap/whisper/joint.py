@@ -216,6 +216,7 @@ class _Search:
             text = said.text + marks
             if spaced := re.escape(self._pack.spaced_marks):
                 text = re.sub(rf" ?([{spaced}]+)$", "\N{NO-BREAK SPACE}\\1", text)
-            placed.append(Word(text, place.phones, start, end, said.state, punctuated=True))
+            own = said.text.rstrip(_MARKS.decode()) in self._own
+            placed.append(Word(text, place.phones, start, end, said.state, own=own, punctuated=True))
             by, marks = place.start, ""
         return placed[::-1]

@@ -21,7 +21,7 @@ from sylcap.language.guess import LETTERS_FILE
 from sylcap.language.lexicon import Lexicon
 from sylcap.language.messages import MESSAGES_FILE
 from sylcap.language.ngram import BOUNDARY, UNKNOWN, Ngram
-from sylcap.language.pack import PACK_FILE, load_description
+from sylcap.language.pack import PACK_FILE, PHRASES_FILE, load_description
 from sylcap.language.tree import Unit, lexicon_arrays
 from sylcap.phones import tokens_of_word
 from sylcap.whisper.installed import VOCABULARY_FILE
@@ -174,8 +174,9 @@ class Builder:
         return [Unit([tuple(unit)] if unit else []) for unit in inventory.units], model.pruned(shape.megabytes * 1e6)
 
     def copy_messages(self, out: Path) -> None:
-        if self._messages.exists():
-            shutil.copy(self._messages, out)
+        """And the phrases that a talker reads to enrol."""
+        for path in filter(Path.exists, (self._messages, self._messages.with_name(PHRASES_FILE))):
+            shutil.copy(path, out)
 
     def write_letters(self, out: Path) -> None:
         """It learns from the whole dictionary, whose rarer words are mostly names."""
