@@ -1,7 +1,9 @@
 """The choice list, and what is learnt from corrections."""
 
+import shutil
 from copy import copy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ from conftest import SAMPLE, SAMPLE_TEXT, SENTENCE_TEXT, final_text, spoken, syl
 from sylcap import Captioner, SylcapError
 from sylcap.choices import MOST_CHOICES
 from sylcap.recall import LINES, Option, Recall
-from sylcap.wearer import corrections
+from sylcap.wearer import corrections, store
 from sylcap.wearer.corrections import Correction, CorrectionList
 from sylcap.wearer.talkers import TalkerList
 
@@ -74,9 +76,9 @@ def test_a_correction_teaches_the_talkers_profile(sentence, tmp_path):
     hear(captioner, sentence)
     CorrectionList().add(recall.correction(0, Option(3, 4, "crane")))
     captioner.set_learnt([anna], CorrectionList().load(pytest.fail))
-    assert np.abs(captioner.follower.enrolled[0].weights - anna.weights).max() > 0.01
+    assert np.abs(captioner.follower.learnt.talkers[0].weights - anna.weights).max() > 0.01
     captioner.set_learnt([anna])
-    assert np.array_equal(captioner.follower.enrolled[0].weights, anna.weights)
+    assert np.array_equal(captioner.follower.learnt.talkers[0].weights, anna.weights)
 
 
 def test_the_line_keeps_its_capital_and_can_be_put_back(heard):
@@ -126,3 +128,27 @@ def test_corrections_keep_their_order_and_their_limit(monkeypatch):
     assert [it.right for it in CorrectionList().load(pytest.fail)] == ["a", "b", "c"]
     with pytest.raises(SylcapError, match="there can be 3"):
         CorrectionList().add(Correction("en", "", "x", "d", "", {}))
+
+
+def test_what_is_corrected_in_a_talkers_line_is_theirs_alone(tmp_path):
+    soundfile.write(path := tmp_path / "tom.wav", spoken(SAMPLE_TEXT, "en-us"), 16_000)
+    (text := tmp_path / "text.txt").write_text(SAMPLE_TEXT)
+    sylcap("enroll", "Tom", path, "--text", text)
+    talkers, recall = TalkerList().load(pytest.fail), Recall(captioner := Captioner())
+    tom, other = (spoken("Yesterday we spoke to Mister Brown", voice) for voice in ("en-us", "en-us+f2"))
+    captioner.set_learnt(talkers)
+    hear(captioner, tom)
+    usual = final_text(hear(captioner, other))
+    captioner.set_learnt(talkers, [recall.correction(0, Option(5, 6, "Browne"))])
+    assert final_text(hear(captioner, tom)).endswith("browne")
+    assert final_text(hear(captioner, other)) == usual
+    assert captioner.pack.model is captioner.pack.uncorrected
+
+
+def test_a_word_may_be_corrected_for_everyone_and_for_one_talker(sentence):
+    shutil.copytree(Path(__file__).with_name("stored") / "talkers-1", store.folder("data"))
+    (captioner := Captioner()).set_learnt(
+        TalkerList().load(pytest.fail),
+        [replace(it, talker=talker) for it in CorrectionList().load(pytest.fail) for talker in (it.talker, None)],
+    )
+    assert "the train to lundin" in final_text(hear(captioner, sentence))

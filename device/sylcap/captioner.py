@@ -152,15 +152,13 @@ class Captioner:
         known = [it for it in talkers if voice and it.voice_model == voice.checksum]
         if voice and (stale := [it.name for it in talkers if it not in known or review not in (None, it.review_model)]):
             self.problem = f"the models have changed, so enrol again: {', '.join(stale)}"
-        self._learnt = learn(self.pack, known, corrections)
-        self.pack.model = self._learnt.model
-        self.follower.enrol(self._learnt.talkers)
+        self.follower.use(learn(self.pack, known, corrections), self.pack)
         self._use_words()
 
     def _use_words(self) -> None:
         own = {word.casefold() for word in self._words}
-        ways = {word: said for word, said in self._learnt.words.items() if word.casefold() not in own} | self._words
-        self.pack.own = OwnWords(ways, self.pack.model) if ways else None
+        typed = {word: said for word, said in self.follower.learnt.words.items() if word.casefold() not in own}
+        self.pack.own = OwnWords(typed | self._words, self.pack.uncorrected, typed) if typed or own else None
         self._lines.reconsider()
 
     def switch(self, *, lang: str | None = None, units: str | None = None) -> None:
@@ -181,8 +179,8 @@ class Captioner:
         self.rewriting = bool(setup.whisper)
         """Set it to False while the processor is behind: Whisper's decoder is then left out."""
         self._words = {}
-        self._learnt = Learnt(self.pack.model)
         self.follower.accents = AccentChoice(settings, self.pack, self.review.model.checksum if self.review else None)
+        self.follower.use(Learnt(self.pack.model), self.pack)
         self.problem = self.follower.accents.problem
         try:
             if self.review:
@@ -223,7 +221,6 @@ class Captioner:
         number, self._line_number = self._line_number, self._line_number + line.final
         end = min(self._origin_s + line.end * FRAME_S + _LAST_PHONE_S, self.seconds)
         start = min(self._origin_s + line.start * FRAME_S, end)
-        talker = line.passage.talker if line.passage else None
         caption = Caption(
             round(self.seconds, 3),
             number,
@@ -234,7 +231,7 @@ class Captioner:
             line.phones,
             line.unsure,
             bool(line.passage and line.passage.turn),
-            talker.name if talker else None,
+            line.passage.name if line.passage else None,
             line.accent,
         )
         if line.passage:

@@ -51,7 +51,8 @@ class Passage:
     state: Hashable  # the language model's, before it
     before: str  # the last word of the line before, if the sentence goes on
     voice: "Print | None" = None
-    talker: "Profile | None" = None
+    talker: "Profile | None" = None  # the likely one,
+    name: str | None = None  # and their name, if that is sure
     turn: bool = False
 
 

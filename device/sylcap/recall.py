@@ -147,7 +147,7 @@ class Recall:
             " ".join(names),
             bare(around[option.end + 1]),
             {name: [*map(" ".join, known)] for name, known in new.items() if known},
-            line.talker if lesson else None,
+            line.talker,
             lesson,
         )
 

@@ -7,6 +7,7 @@ from sylcap.accents.choice import AccentChoice
 from sylcap.acoustics import Voice
 from sylcap.features import Floats, MelBuffer
 from sylcap.language.pack import Pack
+from sylcap.learning import Learnt
 from sylcap.lines import Passage
 from sylcap.stopwatch import Stopwatch
 from sylcap.talkers.turns import Print, Turn, change_inside, spoken
@@ -17,7 +18,7 @@ from sylcap.wording import Phrase, Word
 class Follower:
     def __init__(self, voice: Voice | None, mel: MelBuffer, stopwatch: Stopwatch) -> None:
         self.voice, self._mel, self._stopwatch = voice, mel, stopwatch
-        self.enrolled: Sequence[Profile] = ()
+        self.learnt: Learnt
         self.accents: AccentChoice
         self._turn = Turn()
         self._heard: tuple[tuple[int, int], Floats] | None = None
@@ -26,9 +27,15 @@ class Follower:
         """Frames count from zero again, but the same talker may go on."""
         self._heard = None
 
-    def enrol(self, profiles: Sequence[Profile]) -> None:
-        current, self.enrolled = self._turn.talker, profiles
-        self._turn = replace(self._turn, talker=next((it for it in profiles if current and it.id == current.id), None))
+    def use(self, learnt: Learnt, pack: Pack) -> None:
+        current, self.learnt = self._turn.talker, learnt
+        talker = next((it for it in learnt.talkers if current and it.id == current.id), None)
+        self._turn = replace(self._turn, talker=talker, is_sure=self._turn.is_sure and bool(talker))
+        pack.model = learnt.model_for(talker)
+
+    def _set(self, pack: Pack, talker: Profile | None) -> None:
+        self.accents.set(pack, talker)
+        pack.model = self.learnt.model_for(talker)
 
     def _vectors(self, start: int, end: int) -> Floats:
         assert self.voice
@@ -38,12 +45,12 @@ class Follower:
         return self._heard[1]
 
     def expect(self, phrase: Phrase, pack: Pack) -> Profile | None:
-        """The enrolled talker of a phrase that is about to be reviewed. `pack` is set to their accent."""
-        if not self.voice or not self.enrolled or not len(speech := phrase.speech()):
+        """The enrolled talker of a phrase that is about to be reviewed. `pack` is set for them."""
+        if not self.voice or not self.learnt.talkers or not len(speech := phrase.speech()):
             return None
         vectors = self._vectors(phrase.start, phrase.end)[speech[0] : speech[-1] + 1]
-        talker = self._turn.after(Print.of(vectors), self.enrolled).talker
-        self.accents.set(pack, talker)
+        talker = self._turn.after(Print.of(vectors), self.learnt.talkers).talker
+        self._set(pack, talker)
         return talker
 
     def change(self, words: Sequence[Word], start: int, end: int) -> int | None:
@@ -55,8 +62,9 @@ class Follower:
         voice = None
         if self.voice:
             voice = spoken(self._vectors(line.start, end), line.start, line.words)
-            self._turn = self._turn.after(voice, self.enrolled)
+            self._turn = self._turn.after(voice, self.learnt.talkers)
         with self._stopwatch.stage("talkers"):
             self.accents.hear(line, self._turn.is_new)
-            self.accents.set(pack, self._turn.talker)
-        return replace(line, talker=self._turn.talker, turn=self._turn.is_new, voice=voice)
+            self._set(pack, talker := self._turn.talker)
+        name = talker.name if talker and self._turn.is_sure else None
+        return replace(line, talker=talker, name=name, turn=self._turn.is_new, voice=voice)

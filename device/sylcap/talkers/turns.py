@@ -1,7 +1,7 @@
 """Decides from the voice model's vectors where the talker changes, and whether they are enrolled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +17,7 @@ _SHORTEST_SIDE = 18  # of a change inside a line
 _EDGE = 3  # frames of a word that lie outside the spotting of its phones
 # Likenesses, tuned on held-out talkers. A line has many places for a change, so each must be surer.
 _CHANGE, _CHANGE_INSIDE = 0.64, 0.42
-_NAMED, _STILL_NAMED, _LEAD = 0.87, 0.72, 0.04
+_SURE, _LIKELY, _STILL_LIKELY, _LEAD = 0.98, 0.87, 0.72, 0.04  # a wrong name harms more than a wrong profile
 
 
 @dataclass(frozen=True)
@@ -66,25 +66,32 @@ class Turn:
     """Who has been speaking."""
 
     voice: Print | None = None
-    talker: Profile | None = None
-    is_new: bool = False  # the last line began it, or was the first of it to be recognised
+    talker: Profile | None = None  # likely enough for their profile to be used,
+    is_sure: bool = False  # and sure enough for their name to be shown
+    is_new: bool = False  # the last line began it, or was the first of it to be named
 
     def after(self, line: Print, enrolled: Sequence[Profile]) -> "Turn":
         if line.frames < _SHORTEST:
-            return Turn(self.voice, self.talker)
+            return replace(self, is_new=False)
         changed = self.voice is not None and self.voice.likeness(line) < _CHANGE
         voice = line if changed or not self.voice else self.voice.faded() + line
         talker = recognise(line, enrolled) or recognise(voice, enrolled, None if changed else self.talker)
         if talker and self.talker:  # which is surer than any comparison of two lines
             changed = talker.id != self.talker.id
-        return Turn(line if changed else voice, talker, changed or bool(talker and not self.talker))
+        voice, was_sure = line if changed else voice, self.is_sure and not changed
+        is_sure = talker is not None and _likeness(voice, talker) >= (_LIKELY if was_sure else _SURE)
+        return Turn(voice, talker, is_sure, changed or (is_sure and not was_sure))
+
+
+def _likeness(voice: Print, profile: Profile) -> float:
+    return voice.likeness(Print(profile.voiceprint, profile.frames))
 
 
 def recognise(voice: Print, enrolled: Sequence[Profile], so_far: Profile | None = None) -> Profile | None:
-    """Nobody, if two are about as alike: a wrong name is worse than none."""
-    scores = [voice.likeness(Print(profile.voiceprint, profile.frames)) for profile in enrolled]
+    """Nobody, if two are about as alike."""
+    scores = [_likeness(voice, profile) for profile in enrolled]
     best, second, *_ = [*sorted(scores, reverse=True), -1.0, -1.0]
-    if best < _STILL_NAMED or best < second + _LEAD:
+    if best < _STILL_LIKELY or best < second + _LEAD:
         return None
     talker = enrolled[scores.index(best)]
-    return talker if best >= _NAMED or (so_far and so_far.id == talker.id) else None
+    return talker if best >= _LIKELY or (so_far and so_far.id == talker.id) else None

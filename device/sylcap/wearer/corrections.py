@@ -26,7 +26,7 @@ class Correction:
     right: str
     after: str
     said: dict[str, list[str]]  # pronunciations, with spaces, of the words in it that the pack lacks
-    talker: str | None = None  # the id of the profile that `lesson` teaches
+    talker: str | None = None  # the id of the profile of whoever said it, which `lesson` teaches
     lesson: Lesson | None = None
     id: str = field(default="", compare=False)  # once it is stored; later ones sort later
 
