@@ -100,7 +100,10 @@ def compare(cutter: Cutter, training: Labelled, testing: Labelled, minutes: floa
 
 
 def _det_curves(trials: dict[str, list[_Trials]], lengths_s: Sequence[float]) -> Figure:
-    figure, limits = Figure(figsize=(4 * max(2, len(lengths_s)), 4.3), dpi=80, layout="constrained"), norm.ppf([0.007, 0.7])
+    figure, limits = (
+        Figure(figsize=(4 * max(2, len(lengths_s)), 4.3), dpi=80, layout="constrained"),
+        norm.ppf([0.007, 0.7]),
+    )
     for column, axes in enumerate(figure.subplots(1, len(lengths_s), squeeze=False)[0]):
         for colour, (name, row) in enumerate(trials.items()):
             for number, task in enumerate(row[column].tasks):

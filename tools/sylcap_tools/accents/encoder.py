@@ -11,6 +11,7 @@ from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
 from sylcap.accents.contrasts import Contrasts, Tally, vectors_at
 from sylcap.accents.reading import Text
 from sylcap.accents.recogniser import recogniser_arrays
+from sylcap.accents.rules import Accent
 from sylcap.errors import SylcapError
 from sylcap.evidence import Evidence
 from sylcap.language.arrays import save_arrays
@@ -81,8 +82,10 @@ def train_recogniser(cuts: Sequence[Cut], dialects: list[str], cutter: Cutter, p
     if {cut.dialect for cut in read} != {*dialects}:
         raise SylcapError("each dialect needs clips with the text that was said")
     # A symbol that is no vowel counts if some accent drops it, as r after a vowel, since that colours the vowel.
+    accents = [Accent(pack.folder, name) for name in pack.lexicon.accents]
+    dropped = {name for accent in accents for name, phones in accent.symbols.items() if not phones}
     vowels = [phone for phone in pack.spelling.phones if phone in VOWELS]
-    names = [*vowels, *(name for name, (phone,) in base.symbols.items() if phone in VOWELS or name == "R")]
+    names = [*vowels, *(name for name, (phone,) in base.symbols.items() if phone in VOWELS or name in dropped)]
     own = [index for index, cut in enumerate(read) if cut.dialect == base.name] or [*range(len(read))]
     plain = [[(base.expand([name])[0], frame) for name, frame in sounds[index]] for index in own]
     qualities = LinearDiscriminantAnalysis("eigen", shrinkage=0.02).fit(
