@@ -10,7 +10,7 @@ from sylcap.settings import Settings
 if TYPE_CHECKING:
     from sylcap.captioner import Captioner
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Caption", "Captioner", "Settings", "SylcapError"]
 
 # Unless told this before it starts, ONNX Runtime stores an identifier of the device and reports usage to its makers.
