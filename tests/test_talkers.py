@@ -203,3 +203,13 @@ def test_a_name_is_shown_only_where_the_turn_begins():
     assert marked(replace(line("Hello"), talker="Anna")) == "Hello"
     event = json.loads(sylcap("caption", SAMPLE, "--format", "jsonl").stdout.splitlines()[-1])
     assert event.keys() == {"at", "line", "final", "start", "end", "text", "phones"}
+
+
+def test_enrolled_talkers_never_cost_the_review(stored):
+    least = int(
+        sylcap("caption", SAMPLE, "--units", "words", "--review", "phonetic", "--no-talkers", "--memory", 60)
+        .stderr.split("--memory ")[1]
+        .split()[0]
+    )
+    result = sylcap("caption", SAMPLE, "--memory", least)
+    assert "with the review, and with no room" in result.stderr and "Anna" not in result.stdout

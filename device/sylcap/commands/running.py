@@ -5,11 +5,14 @@ import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from math import ceil
 
 from sylcap import budget, memory
 from sylcap.audio.microphone import Microphone
+from sylcap.errors import BudgetError
+from sylcap.language.pack import units_of
 from sylcap.settings import Settings
 from sylcap.wearer.corrections import CorrectionList
 from sylcap.wearer.talkers import TalkerList
@@ -18,11 +21,18 @@ from sylcap.wearer.talkers import TalkerList
 def choose_setup(settings: Settings, still_to_come_mb: float = 0.0, background: bool = False) -> budget.Setup:
     """Chooses for the whole of this process, so call it once everything is imported."""
     memory.release()
-    talkers = len(TalkerList()) * (settings.talkers is not False)
-    still_to_come_mb += budget.TALKER_MB * talkers + budget.CORRECTION_MB * len(CorrectionList().ids())
-    if talkers and not settings.has_accent:  # theirs are used
-        still_to_come_mb += budget.accent_mb(settings)
-    return budget.choose(settings, memory.heap_mb() + still_to_come_mb, background=background)
+    taken_mb = memory.heap_mb() + still_to_come_mb + budget.CORRECTION_MB * len(CorrectionList().ids())
+    plain = budget.choose(settings, taken_mb, background=background)
+    if settings.talkers is False or not (talkers := len(TalkerList())):
+        return plain
+    taken_mb += budget.TALKER_MB * talkers + budget.accent_mb(settings) * (not settings.has_accent)
+    if settings.talkers:
+        return budget.choose(settings, taken_mb, background=background)
+    with suppress(BudgetError):  # enrolled talkers may cost a smaller n-gram, but never the review or words
+        setup = budget.choose(settings, taken_mb, background=background)
+        if setup.talkers and (setup.review, units_of(setup.ngram)) == (plain.review, units_of(plain.ngram)):
+            return setup
+    return replace(plain, talkers=plain.talkers and False)
 
 
 def announce(setup: budget.Setup) -> None:
