@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from itertools import product
 from math import ceil, floor
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -19,7 +20,7 @@ from sylcap.whisper.installed import MANIFEST_FILE, VOCABULARY_FILE, folder_of, 
 IMPORTS_MB = 28.0  # the heap of Python and the libraries
 MICROPHONE_MB = 5.0  # PortAudio, with ALSA's plug-ins
 PAGE_MB, PINS_MB = 1.0, 0.5  # beyond their imports
-TALKER_MB, CORRECTION_MB = 0.15, 0.0015  # for each that is stored
+_TALKER_MB, CORRECTION_MB = 0.15, 0.0015  # for each that is stored
 _RECALL_MB = 2.5  # for the lines that the page keeps to be corrected, and the search for their choices
 _ACCENT_MB = 2.7  # beyond the cover lexicon
 PANEL_MB = {"ssd1306": 3.5, "sh1106": 3.5, "st7789": 4.5}
@@ -51,6 +52,7 @@ class Setup:
     whisper: str | None = None
     background: bool = False  # the review runs beside the draft
     talkers: bool | None = None  # whether they are followed; None if that was not wanted
+    enrolled: int = 0  # the talkers that room was kept for
 
     def __str__(self) -> str:
         review = f"{'with' if self.review else 'without'} {self.whisper or 'the review'}"
@@ -91,7 +93,7 @@ def _talker_choices(settings: Settings) -> list[bool | None]:
     return [settings.talkers or None]
 
 
-def accent_mb(settings: Settings) -> float:
+def _accent_mb(settings: Settings) -> float:
     """What words cost more in an accent."""
     return _ACCENT_MB + size_mb(settings.models / settings.lang.lower() / COVERS_FILE)
 
@@ -109,8 +111,13 @@ def size_mb(path: Path) -> float:
     return path.stat().st_size / MIB if path.is_file() else 0.0  # loading it will name what is missing
 
 
-def setups(settings: Settings, taken_mb: float = IMPORTS_MB, background: bool = False) -> list[Setup]:
-    """What is installed and agrees with `settings`, richest first: by units, then the review, then by size."""
+def setups(
+    settings: Settings, taken_mb: float = IMPORTS_MB, background: bool = False, enrolled: int = 0
+) -> list[Setup]:
+    """What is installed and agrees with `settings`, richest first: by units, then the review, then by size.
+
+    Talkers who are `enrolled` may cost a smaller n-gram, but never the review or words.
+    """
     shelf = Shelf(settings.models, settings.lang)
     names = [name for name in shelf.description.search if settings.units in (None, units_of(name))]
     if not names:
@@ -128,13 +135,15 @@ def setups(settings: Settings, taken_mb: float = IMPORTS_MB, background: bool = 
         whisper, reviewed = review if review in _WHISPERS else None, review != "off"
         peak = fixed_mb(settings.models, reviewed, taken_mb, bool(talkers))
         peak += sum(map(size_mb, shelf.files(name)))
-        if units_of(name) == "words":
-            peak += accent_mb(settings) * settings.has_accent + _RECALL_MB * settings.has_page
+        words, profiles = units_of(name) == "words", enrolled if talkers else 0
+        peak += _accent_mb(settings) * bool(profiles or (words and settings.has_accent)) + _TALKER_MB * profiles
+        peak += _RECALL_MB * (words and settings.has_page)
         peak += _BACKGROUND_MB * beside + (_WHISPERS[whisper].mb if whisper else 0)
         # New words may wait for the phonetic review, if that is what makes it fit, but never for Whisper.
-        if (units_of(name) == "words" and beside == background) if whisper else (reviewed or not beside):
-            found.append(Setup(name, reviewed, peak, taken_mb, whisper, beside, talkers))
-    return sorted(found, key=lambda setup: get_args(Units).index(units_of(setup.ngram)))
+        if (words and beside == background) if whisper else (reviewed or not beside):
+            rank = get_args(Units).index(units_of(name)), reviews.index(review), -profiles
+            found.append((rank, Setup(name, reviewed, peak, taken_mb, whisper, beside, talkers, profiles)))
+    return [setup for _, setup in sorted(found, key=itemgetter(0))]
 
 
 def budget_mb(settings: Settings, board: Board | None = None) -> float:
@@ -144,9 +153,13 @@ def budget_mb(settings: Settings, board: Board | None = None) -> float:
 
 
 def choose(
-    settings: Settings, taken_mb: float = IMPORTS_MB, board: Board | None = None, background: bool = False
+    settings: Settings,
+    taken_mb: float = IMPORTS_MB,
+    board: Board | None = None,
+    background: bool = False,
+    enrolled: int = 0,
 ) -> Setup:
-    budget, candidates = budget_mb(settings, board), setups(settings, taken_mb, background)
+    budget, candidates = budget_mb(settings, board), setups(settings, taken_mb, background, enrolled)
     for setup in candidates:
         if setup.peak_mb <= budget:
             return setup
@@ -163,4 +176,5 @@ def choose_again(settings: Settings, old: Setup, whisper: str | None) -> Setup:
     """For other units or another language. The models stay, but `whisper` is left out where it cannot serve."""
     serves = whisper and not _why_not(whisper, settings, Shelf(settings.models, settings.lang))
     review = whisper if serves else "phonetic" if old.review else "off"
-    return choose(settings.override(review=review, talkers=bool(old.talkers)), old.taken_mb, background=old.background)
+    settings = settings.override(review=review, talkers=bool(old.talkers))
+    return choose(settings, old.taken_mb, background=old.background, enrolled=old.enrolled)
