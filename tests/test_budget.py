@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -16,10 +17,10 @@ from sylcap.budget import choose
 from sylcap.settings import PACKAGED_MODELS
 
 
-def watched(*arguments):
+def watched(*arguments, program=SYLCAP):
     """The peak memory of a run in MiB, as seen from outside, and what it said on standard error."""
     with subprocess.Popen(
-        [*SYLCAP, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        [*program, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     ) as process:
         while found := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
             peak = int(found[1]) / 1024
@@ -39,13 +40,30 @@ def chatter(tmp_path_factory, sentence):
 
 
 @pytest.mark.parametrize(
-    ("memory", "setup"),
-    [(80, "words-small, without"), (96, "words, without"), (128, "words, with the")],
+    ("lang", "memory", "setup"),
+    [
+        ("en", 80, "words-small, without"),
+        ("en", 96, "words, without"),
+        ("en", 128, "words, with the"),
+        ("fr", 80, "words-small, without"),
+    ],
 )
-def test_the_richest_setup_that_fits_runs_inside_the_budget(chatter, memory, setup):
-    peak, said = watched("caption", chatter, "--memory", memory)
+def test_the_richest_setup_that_fits_runs_inside_the_budget(chatter, lang, memory, setup):
+    peak, said = watched("caption", chatter, "--memory", memory, "--lang", lang)
     assert said.startswith(f"sylcap: {setup}")
     assert peak <= int(re.search(r"(\d+) MiB", said)[1]) <= memory
+
+
+def test_a_python_program_stays_inside_the_peak_that_was_foreseen(chatter):
+    program = f"""
+import sys, soundfile, sylcap
+captioner = sylcap.Captioner(memory=96, rate=48_000)
+print(captioner.setup.peak_mb, file=sys.stderr)
+for block in soundfile.blocks({str(chatter)!r}, 4800):
+    captioner.feed(block)
+"""
+    peak, said = watched(program, program=[sys.executable, "-c"])
+    assert float(said) - 9 < peak <= float(said)
 
 
 @pytest.mark.parametrize("choice", [[], ["--units", "words", "--review", "phonetic"]])

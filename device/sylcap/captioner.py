@@ -101,6 +101,7 @@ class Captioner:
         """Set it to False while the processor is behind: lines then keep their draft."""
         self._line_number = 0
         self._begin(0.0, rate)
+        release(".so")  # the code that only loading ran
 
     @property
     def seconds(self) -> float:

@@ -5,7 +5,6 @@ import types
 import typing
 import unicodedata
 from collections.abc import Collection
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -73,6 +72,8 @@ def choose(word: str, choices: Collection[str], where: str) -> str:
     for choice in choices:
         if choice.replace("_", "-") == spelling.replace("_", "-").replace(" ", "-"):
             return choice
+    from difflib import get_close_matches  # only now, since imports cost memory
+
     nearest = get_close_matches(spelling, choices, n=1, cutoff=0)[0]
     raise SettingsError(f"{where}: unknown {word!r}; did you mean {nearest!r}? (one of: {', '.join(choices)})")
 

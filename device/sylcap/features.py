@@ -45,7 +45,9 @@ def mel_filters(warp: float = 1.0) -> Floats:
     return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
 
 
-_FILTERS = mel_filters()
+# Only the weights that are not zero, band by band. A matrix product would keep 2 MiB of BLAS in memory.
+_BAND_OF, _BINS = mel_filters().T.nonzero()
+_WEIGHTS, _BAND_STARTS = mel_filters()[_BINS, _BAND_OF], _BAND_OF.searchsorted(np.arange(BANDS))
 HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 
@@ -62,7 +64,8 @@ class LogMel:
         if not rows:
             return np.zeros((0, BANDS), np.float32)
         spectrum = np.fft.rfft(sliding_window_view(pending, WINDOW)[::HOP] * HANN)
-        return np.log10(np.maximum((spectrum.real**2 + spectrum.imag**2) @ _FILTERS, 10**SILENCE))
+        weighted = (spectrum.real**2 + spectrum.imag**2).take(_BINS, axis=1) * _WEIGHTS
+        return np.log10(np.maximum(np.add.reduceat(weighted, _BAND_STARTS, axis=1), 10**SILENCE))
 
 
 class MelBuffer:

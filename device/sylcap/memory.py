@@ -7,7 +7,7 @@ from pathlib import Path
 
 MIB = 1 << 20
 
-_READ_ONLY_FILE = re.compile(rb"^(\w+)-(\w+) r-.. \S+ \S+ \d+ +(/.*)\n(?:.*\n)*?Anonymous: +(\d+)", re.MULTILINE)
+_READ_ONLY_FILE = re.compile(rb"(\w+)-(\w+) r-.. \S+ \S+ \d+ +(/.*)")
 
 
 def read_sizes(path: Path) -> dict[str, float]:
@@ -41,9 +41,11 @@ def release(within: str = "") -> None:
     if not (maps := Path("/proc/self/smaps")).exists():
         return
     libc = ctypes.CDLL(None)
-    for start, end, path, changed_kb in _READ_ONLY_FILE.findall(maps.read_bytes()):
-        if changed_kb == b"0" and within.encode() in path:  # pages that the loader has patched would be lost
-            address, size = int(start, 16), int(end, 16) - int(start, 16)
-            libc.madvise(ctypes.c_void_p(address), ctypes.c_size_t(size), mmap.MADV_DONTNEED)
+    with maps.open("rb") as lines:  # the whole table is up to 1 MiB, which would itself raise the peak
+        for found in filter(None, map(_READ_ONLY_FILE.match, lines)):
+            changed_kb = next(line for line in lines if line.startswith(b"Anonymous:")).split()[1]
+            if changed_kb == b"0" and within.encode() in found[3]:  # pages that the loader has patched would be lost
+                start, end = int(found[1], 16), int(found[2], 16)
+                libc.madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), mmap.MADV_DONTNEED)
     if trim := getattr(libc, "malloc_trim", None):  # only glibc has it
         trim(0)

@@ -106,9 +106,10 @@ class _Mixer:
         block = block - self._offset
         if self.channels == 1:
             return block[:, 0]
-        self._covariance = _MEMORY * self._covariance + block.T @ block
+        block = np.ascontiguousarray(block.T)  # einsum is quick along rows, and unlike `@` it leaves BLAS out of memory
+        self._covariance = _MEMORY * self._covariance + np.einsum("it,jt->ij", block, block)
         power = self._covariance.diagonal()
         strongest = power.argmax()
         related = self._covariance[strongest] ** 2 > 0.25 * power * power[strongest]
         self._signs[related] = np.sign(self._covariance[strongest, related]) * self._signs[strongest]
-        return block @ self._signs / self.channels
+        return np.einsum("it,i->t", block, self._signs / self.channels)

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sylcap import memory
 from sylcap.audio.files import Recording, open_recording, paced
 from sylcap.budget import MICROPHONE_MB
 from sylcap.captioner import Captioner
@@ -33,6 +34,7 @@ def run(settings: Settings, arguments: argparse.Namespace) -> None:
         announce(captioner.setup)
         controls = Controls(stop_on_signals(), WordList(), bool(microphone), settings_file(arguments.config))
         displays.start(captioner, controls)
+        stack.callback(memory.release)  # or the code that closes everything would come on top of the peak
         if microphone:
             events = caption_microphone(captioner, microphone, controls)
         else:

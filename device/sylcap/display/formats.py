@@ -1,6 +1,5 @@
 """The output formats that only ever append: text, JSON lines, SRT and WebVTT."""
 
-import html
 import sys
 import textwrap
 from collections.abc import Callable
@@ -87,7 +86,9 @@ class Vtt(Srt):
         print("WEBVTT\n", file=output, flush=True)
 
     def _escape(self, text: str) -> str:
-        return html.escape(text, quote=False)
+        from html import escape  # only now, since imports cost memory
+
+        return escape(text, quote=False)
 
 
 FORMATS: dict[str, Callable[[TextIO], Display]] = {"text": Text, "jsonl": JsonLines, "srt": Srt, "vtt": Vtt}

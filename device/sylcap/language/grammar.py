@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sylcap.errors import ModelError
-from sylcap.language.arrays import map_arrays
 from sylcap.language.ngram import BOUNDARY, Context, LanguageModel, Ngram
 
 GRAMMAR_FILE = "words.grammar"  # also an n-gram, of classes of words
@@ -44,7 +43,8 @@ class Pick(NamedTuple):
 
 class Grammar:
     def __init__(self, path: Path, units: int) -> None:
-        arrays, self._classes = map_arrays(path), Ngram(path)
+        self._classes = Ngram(path)
+        arrays = self._classes.arrays
         head = json.loads(bytes(arrays["rules"]))
         self._rules, self._constants = [Rule(*rule) for rule in head["rules"]], head["constants"]
         self._start, self._kinds, self._holding = tuple(head["start"]), head["kinds"], head["holding"]

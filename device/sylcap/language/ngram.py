@@ -31,7 +31,7 @@ class Ngram:
     """
 
     def __init__(self, path: Path) -> None:
-        arrays = map_arrays(path)
+        self.arrays = arrays = map_arrays(path)  # a file may hold more, and mapping it again would count it twice
         self._unit, self._first_child = arrays["unit"], arrays["first_child"]
         self._logp, self._logp_values = arrays["logp"], arrays["logp_values"].tolist()
         self._backoff, self._backoff_values = arrays["backoff"], arrays["backoff_values"].tolist()

@@ -40,8 +40,8 @@ class Print:
 
     def likeness(self, other: "Print") -> float:
         """About 1 for one voice and 0 for two, however short the speech: a cosine, over what chance leaves of it."""
-        sizes = [np.linalg.norm(it.total) * (it.frames / (it.frames + _HALF_SURE)) ** 0.5 for it in (self, other)]
-        return float(self.total @ other.total / (sizes[0] * sizes[1] + 1e-9))
+        one, two = ((it.total**2).sum() * it.frames / (it.frames + _HALF_SURE) for it in (self, other))
+        return float((self.total * other.total).sum() / ((one * two) ** 0.5 + 1e-9))  # `@` would bring in BLAS
 
 
 def spoken(vectors: Floats, start: int, words: Sequence[Word]) -> Print:
