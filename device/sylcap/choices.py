@@ -7,7 +7,6 @@ from itertools import pairwise
 import numpy as np
 
 from sylcap.features import Floats
-from sylcap.language.ngram import UNKNOWN
 from sylcap.language.pack import Pack
 from sylcap.phones import BLANK
 from sylcap.search import Search
@@ -71,7 +70,7 @@ def _heard(
     after = pack.lexicon.parts(words[end].text, pack.joins)[:1] if end < len(words) and words[end].known else []
     for score, steps, following in search.endings():
         for part in after:
-            score += weights.language * pack.model.score(following, [*pack.lexicon.units_written(part), UNKNOWN][0])[0]
+            score += weights.language * pack.model.score(following, pack.lexicon.unit_written(part))[0]
         others = spell(steps, pack)
         if pack.joins and others and (others[0].text.startswith("-") or others[-1].text.endswith("'")):
             continue  # half of a word, which a search with the neighbour finds whole

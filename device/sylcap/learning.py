@@ -32,8 +32,7 @@ def learn(pack: Pack, talkers: Sequence[Profile], corrections: Iterable[Correcti
     """Nothing is changed in place, so leaving a correction out undoes it exactly."""
 
     def units(text: str) -> list[int]:
-        parts = pack.lexicon.parts(text, pack.joins)
-        return [(pack.lexicon.units_written(part) or [UNKNOWN])[0] for part in parts]
+        return [*map(pack.lexicon.unit_written, pack.lexicon.parts(text, pack.joins))]
 
     runs = defaultdict[str | None, list[list[int]]](list)
     words, weights = dict[str, list[Phones]](), {talker.id: talker.weights for talker in talkers}

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from sylcap.language.ngram import UNKNOWN
 from sylcap.phones import BLANK
 
 ROOT = 0
@@ -80,6 +81,10 @@ class Lexicon:
         first, last = self._index.searchsorted([_hash(word) << 32, _hash(word) + 1 << 32]) if word else (0, 0)
         units = (self._index[first:last] & 0xFFFFFFFF).tolist()
         return [unit for unit in units if self.written(unit).lower() == word.lower()]
+
+    def unit_written(self, word: str) -> int:
+        """The one to give the n-gram, which is UNKNOWN for a word that it lacks."""
+        return next(iter(self.units_written(word)), UNKNOWN)
 
     def parts(self, text: str, joins: bool) -> list[str]:
         """The words in `text`, as this would have them. Where it `joins`, they keep apostrophes and hyphens."""

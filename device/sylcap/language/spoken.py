@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from sylcap.errors import WordError
 from sylcap.language.guess import Guesser
-from sylcap.language.ngram import UNKNOWN
 from sylcap.language.numbers import NUMBER, readings
 from sylcap.language.pack import Pack
 from sylcap.language.spelling import Phones
@@ -23,9 +22,7 @@ class Spoken:
 
     def _units(self, word: str) -> list[int]:
         said = NUMBER.sub(lambda found: f" {readings(found, self._guesser.lang, self._pack.symbols)[0]} ", word)
-        return [
-            [*self._pack.lexicon.units_written(part), UNKNOWN][0] for part in self._guesser.parts(self._in_words(said))
-        ]
+        return [*map(self._pack.lexicon.unit_written, self._guesser.parts(self._in_words(said)))]
 
     def _ways(self, word: str, guess: bool) -> list[Phones]:
         """Without `guess`, only what is quick to find."""
