@@ -36,6 +36,7 @@ _BEHIND, _AHEAD, _JUMP = 20, 80, 6.0  # words within which a reader may repeat o
 class _Line:
     mel: Floats
     span: slice  # of its frames
+    unwarped: tuple[Floats, Floats] | None = None  # its scores and frames, once it has been heard
 
 
 def enrolling(settings: Settings, taken_mb: float = budget.IMPORTS_MB) -> tuple[Captioner, Review]:
@@ -71,14 +72,17 @@ class Enrolment:
         return self.place >= len(self._text) - 2 and self.words >= len(self._text) / 2
 
     def _listen(self, line: _Line, barks: float) -> tuple[Floats, Floats]:
+        if line.unwarped and not barks:
+            return line.unwarped
         logp, _, frames = self._review.hear(warp(line.mel, barks))
-        return self._captioner.pack.restrict(logp[line.span]), frames[line.span]
+        return self._captioner.pack.restrict(logp[line.span]), frames[line.span].copy()
 
     def _hear(self, caption: Caption, passage: Passage) -> None:
         audio, end = self._captioner.audio, passage.start + len(passage.scores)
         first = max(audio.start, passage.start - CONTEXT)
         line = _Line(audio.between(first, end + 2 * CONTEXT).copy(), slice(passage.start - first, end - first))
         logp, frames = self._listen(line, 0)
+        line = replace(line, unwarped=(logp, frames))
         self._spoken += len(passage.words)
         start = max(0, self.place - _BEHIND)
         found = Evidence(logp).find(self._text.ways(start, self.place + _AHEAD), self.place - start, _JUMP)
@@ -93,7 +97,7 @@ class Enrolment:
             if sum(len(waiting.mel) for waiting, _ in self._waiting) > 4 * _WARP_FRAMES:
                 self._choose_warp()
         else:
-            self._learn(*(self._listen(line, self._warp) if self._warp else (logp, frames)), found)
+            self._learn(*self._listen(line, self._warp), found)
 
     def _choose_warp(self) -> None:
         def fit(barks: float) -> float:
