@@ -34,15 +34,15 @@ class ReviewObjective(nn.Module):
         super().__init__()
         self.review, self._stage = review, stage
         self._weight = recipe.schedule.anchor_weight if recipe.schedule.encoder_rate else 0
-        self.whisper = PhraseEncoder(recipe.whisper).requires_grad_(False)
+        self.whisper = PhraseEncoder(recipe.whisper).requires_grad_(False) if self._weight else None
 
     def forward(self, scenes: Scenes) -> Tensor:
         stage = self._stage
-        scenes, (mel, *clean) = stage.cut_short(scenes, *stage.perform(scenes, with_clean=self._weight > 0))
+        scenes, (mel, *clean) = stage.cut_short(scenes, *stage.perform(scenes, with_clean=bool(self.whisper)))
         heard = stage.hide(level_phrases(mel), scenes.seed)
         with precision(stage.device):
             logp, _, rows, _ = self.review(heard)
-            drift = functional.l1_loss(rows, self.whisper.rows(level_phrases(clean[0]))[0]) if clean else 0
+            drift = functional.l1_loss(rows, self.whisper.rows(level_phrases(clean[0]))[0]) if self.whisper else 0
         return _ctc_loss(logp, scenes) + self._weight * drift
 
 
