@@ -1,5 +1,6 @@
 """What a talker's first words teach: their later speech is captioned before and after, and so is the next talker's."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -22,6 +23,8 @@ _TEST_SHARE = 0.25  # of a talker's words, at least
 _FIRST_WORDS = 100  # as many as the packaged phrases have
 _LEAST_WORDS = 200
 
+_Learnt = tuple[list[Profile], list[Correction]]
+
 
 def enrol(cutter: Captioner, review: Review, clips: Sequence[Clip]) -> Profile:
     """From clips that follow each other, as `sylcap enroll` would from one recording of them."""
@@ -42,49 +45,53 @@ def _corrected(captioner: Captioner, reader: Reader, clips: list[Clip]) -> Itera
             yield reader.recall.correction(line, option)
 
 
+def _parts(clips: list[Clip], words: int) -> Iterator[tuple[list[Clip], list[Clip]]]:
+    """Each talker's clips to learn from, and those to test on."""
+    for own in by_speaker([clip for clip in clips if clip.text]).values():
+        own, size = sorted(own, key=lambda clip: clip.path), _word_count(own)
+        first = first_words(own, min(words, size * (1 - _TEST_SHARE)))
+        if size >= _LEAST_WORDS and len(first) < len(own):
+            yield first, own[len(first) :]
+
+
+def _word_count(clips: list[Clip]) -> int:
+    return sum(len(clip.text.split()) for clip in clips)
+
+
 def adaptation(settings: Settings, clips: list[Clip], words: int, most_talkers: int | None) -> Iterator[str]:
-    talkers = [sorted(own, key=lambda clip: clip.path) for own in by_speaker([it for it in clips if it.text]).values()]
-    sizes = [sum(len(clip.text.split()) for clip in own) for own in talkers]
-    parts = [
-        (first := first_words(own, min(words, size * (1 - _TEST_SHARE))), own[len(first) :])
-        for own, size in zip(talkers, sizes, strict=True)
-    ]
-    parts = [part for part, size in zip(parts, sizes, strict=True) if size >= _LEAST_WORDS and part[1]][:most_talkers]
-    if len(parts) < 2:
+    if len(parts := [*_parts(clips, words)][:most_talkers]) < 2:
         raise SylcapError(f"this needs two speakers with {_LEAST_WORDS} words each, in several clips")
     captioner, (cutter, review) = Captioner(settings, units="words"), enrolling(settings)
-    reader, lang = Reader(captioner), captioner.pack.folder.name
-    counts: dict[str, list[np.ndarray]] = {}
-    last: tuple[list[Profile], list[Correction]] | None = None
-    for first, later in tqdm([*parts, parts[0]], "adapting", unit=" talkers", leave=False):
-        trials: dict[str, tuple[list[Profile], list[Correction]]] = {"nothing": ([], [])}
-        if last:
-            trials |= {"the last talker's profile": (last[0], []), "the last talker's profile and corrections": last}
-        if first is parts[0][0] and last:  # the first talker again, only to follow the last
-            del trials["nothing"]
-        else:
-            try:
-                brief, whole = ([enrol(cutter, review, own)] for own in (first_words(first), first))
-            except AudioError:
-                brief = whole = []
-            captioner.set_learnt(brief)
-            made = [*_corrected(captioner, reader, first)]
-            trials |= {
-                f"reading {_FIRST_WORDS} words": (brief, []),
-                "reading them all": (whole, []),
-                "corrections": (brief, made),
-                "both": (last := (whole, made)),
-            }
-        scorer = Rescorer(later, lang)
-        for name, learnt in trials.items():
-            captioner.set_learnt(*learnt)
-            counts.setdefault(name, []).append(scorer.word_errors(captioner).sum(axis=0))
-    learnt_words = np.mean([sum(len(clip.text.split()) for clip in first) for first, _ in parts])
-    base = np.array(counts["nothing"])
+    reader = Reader(captioner)
+
+    def learn(first: list[Clip]) -> dict[str, _Learnt]:
+        try:
+            brief, whole = ([enrol(cutter, review, own)] for own in (first_words(first), first))
+        except AudioError:
+            brief = whole = []
+        captioner.set_learnt(brief)
+        made = [*_corrected(captioner, reader, first)]
+        return {
+            "nothing": ([], []),
+            f"reading {_FIRST_WORDS} words": (brief, []),
+            "reading them all": (whole, []),
+            "corrections": (brief, made),
+            "both": (whole, made),
+        }
+
+    learnt = [learn(first) for first, _ in tqdm(parts, "learning", unit=" talkers", leave=False)]
+    counts = defaultdict[str, list[np.ndarray]](list)
+    for index, (_, later) in enumerate(tqdm(parts, "testing", unit=" talkers", leave=False)):
+        last, scorer = learnt[index - 1]["both"], Rescorer(later, captioner.pack.folder.name)
+        others = {"the last talker's profile": (last[0], []), "the last talker's profile and corrections": last}
+        for name, trial in (learnt[index] | others).items():
+            captioner.set_learnt(*trial)
+            counts[name].append(scorer.word_errors(captioner).sum(axis=0))
+    learnt_words, base = np.mean([_word_count(first) for first, _ in parts]), np.array(counts["nothing"])
     yield f"{len(parts)} talkers; {learnt_words:.0f} words learnt from each, and {base[:, 1].sum():,} tested in all.\n"
     rows = []
     for name, own in counts.items():
-        after = np.roll(own, name.startswith("the last"), axis=0)
+        after = np.array(own)
         fall = bootstrap(np.column_stack([base[:, 0] - after[:, 0], base[:, 0]]))
         rows.append([name, f"{100 * after[:, 0].sum() / after[:, 1].sum():.2f}", fall])
     yield table(["Learnt from", "Word errors, %", "Fewer, relative % (95% interval)"], rows)
