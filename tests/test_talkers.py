@@ -62,6 +62,12 @@ def test_a_talker_who_cuts_in_starts_a_new_line(sentence):
     assert first.text.endswith("ten minutes") and second.turn and second.text.endswith("the station")
 
 
+def test_a_line_ends_soon_after_another_talker_cuts_in(sentence):
+    other = np.trim_zeros(spoken("see you at the station when the next train leaves for the coast", "en-us").round(2))
+    first, *_ = finals(caption(np.concatenate([sentence[-28_000:], other])))
+    assert first.text.endswith("ten minutes") and first.at - first.end < 2
+
+
 @pytest.mark.parametrize(
     ("voice", "accent"),
     [

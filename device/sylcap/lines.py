@@ -116,7 +116,9 @@ class Lines:
         lines, start, self._pending = [], -1, self._pending if review else None
         while (search := self._search or self._open()) and start != self.start:
             if not self._pending and (
-                last or len(self._scores) >= self._pace.longest or (start < 0 and self._has_paused())
+                last
+                or len(self._scores) >= self._pace.longest
+                or (start < 0 and (self._has_paused() or self._is_interrupted()))
             ):
                 self._pending = self._close(search, review, last)
             if not self._pending or not (heard := self._pending(last)):
@@ -146,6 +148,9 @@ class Lines:
     def _has_paused(self) -> bool:
         needed = np.interp(len(self._scores), [0, self._pace.longest], [self._pace.pause, self._pace.shortest_pause])
         return not self._speech()[-round(needed) :].any()
+
+    def _is_interrupted(self) -> bool:
+        return self._follower.has_changed(self._shown, self.start, self.start + len(self._scores))
 
     def _drop(self, frames: int) -> None:
         self._scores, self.start = self._scores[frames:], self.start + frames

@@ -10,7 +10,7 @@ from sylcap.language.pack import Pack
 from sylcap.learning import Learnt
 from sylcap.lines import Passage
 from sylcap.stopwatch import Stopwatch
-from sylcap.talkers.turns import Print, Turn, change_inside, spoken
+from sylcap.talkers.turns import Print, Turn, change_inside, last_gap, spoken
 from sylcap.wearer.talkers import Profile
 from sylcap.wording import Phrase, Word
 
@@ -22,10 +22,11 @@ class Follower:
         self.accents: AccentChoice
         self._turn = Turn()
         self._heard: tuple[tuple[int, int], Floats] | None = None
+        self._asked = 0  # the last gap in an open line at which a change was looked for
 
     def restart(self) -> None:
         """Frames count from zero again, but the same talker may go on."""
-        self._heard = None
+        self._heard, self._asked = None, 0
 
     def use(self, learnt: Learnt, pack: Pack) -> None:
         current, self.learnt = self._turn.talker, learnt
@@ -56,6 +57,13 @@ class Follower:
     def change(self, words: Sequence[Word], start: int, end: int) -> int | None:
         """Where another talker takes over in a phrase."""
         return change_inside(self._vectors(start, end), start, words) if self.voice and words else None
+
+    def has_changed(self, shown: Sequence[Word], start: int, end: int) -> bool:
+        """Whether another talker has taken over in the open line. It listens only once for each gap between words."""
+        if not self.voice or (gap := last_gap(shown)) <= self._asked:
+            return False
+        self._asked = gap
+        return self.change(shown, start, end) is not None
 
     def settle(self, line: Passage, end: int, pack: Pack) -> Passage:
         """Tells whose a final line is, and sets `pack` for the next. Its phrase went on to `end`."""

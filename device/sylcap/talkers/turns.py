@@ -1,6 +1,6 @@
 """Decides from the voice model's vectors where the talker changes, and whether they are enrolled."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ _HALF_SURE = 10  # frames, whose print is half the voice and half chance
 _REMEMBERED = 250  # frames of a turn; older ones fade, since people move
 _SHORTEST = 8  # a line with fewer frames is nobody's new turn
 _SHORTEST_SIDE = 18  # of a change inside a line
+_GAP = 2  # narrower ones are many, and seldom between talkers, so they wait for the end of the line
 _EDGE = 3  # frames of a word that lie outside the spotting of its phones
 # Likenesses, tuned on held-out talkers. A line has many places for a change, so each must be surer.
 _CHANGE, _CHANGE_INSIDE = 0.64, 0.42
@@ -49,14 +50,25 @@ def spoken(vectors: Floats, start: int, words: Sequence[Word]) -> Print:
     return Print.of(vectors[max(0, words[0].start - start - _EDGE) : words[-1].end - start + _EDGE])
 
 
+def _places(words: Sequence[Word]) -> Iterator[tuple[int, Word, Word]]:
+    """Where there is enough speech on both sides to compare: the number of words before, and the two neighbours."""
+    for index, (left, right) in enumerate(pairwise(words), 1):
+        if min(left.end - words[0].start, words[-1].end - right.start) >= _SHORTEST_SIDE:
+            yield index, left, right
+
+
+def last_gap(words: Sequence[Word]) -> int:
+    """The frame that ends the last gap in which another talker may have taken over, or 0."""
+    return max((right.start for _, left, right in _places(words) if right.start - left.end >= _GAP), default=0)
+
+
 def change_inside(vectors: Floats, start: int, words: Sequence[Word]) -> int | None:
     """The frame between two of `words` at which another talker takes over, if one does."""
     likeness = {
         (left.end + right.start + 1) // 2: spoken(vectors, start, words[:index]).likeness(
             spoken(vectors, start, words[index:])
         )
-        for index, (left, right) in enumerate(pairwise(words), 1)
-        if min(left.end - words[0].start, words[-1].end - right.start) >= _SHORTEST_SIDE
+        for index, left, right in _places(words)
     }
     return min(likeness, key=likeness.__getitem__) if min(likeness.values(), default=1) < _CHANGE_INSIDE else None
 
