@@ -145,6 +145,21 @@ def test_what_is_corrected_in_a_talkers_line_is_theirs_alone(tmp_path):
     assert captioner.pack.model is captioner.pack.uncorrected
 
 
+def test_a_name_typed_for_one_talker_is_less_expected_from_the_next(greeting, sentence):
+    shutil.copytree(Path(__file__).with_name("stored") / "talkers-1", store.folder("data"))
+    (anna,), recall = TalkerList().load(pytest.fail), Recall(captioner := Captioner())
+    hear(captioner, greeting)
+    typed = recall.correction(0, Option(4, len(recall.words(0)), "Qalindra"))
+
+    def expected(talker, samples):
+        captioner.set_learnt([anna], [replace(typed, talker=talker)])
+        hear(captioner, samples)
+        return captioner.pack.own.score(captioner.pack.model.start, 1)[0]
+
+    assert expected(anna.id, sentence) > expected(None, sentence) > expected(anna.id, greeting)
+    assert hear(captioner, greeting)[-1].text.endswith("friend Qalindra")  # where it is said clearly, it still wins
+
+
 def test_a_word_may_be_corrected_for_everyone_and_for_one_talker(sentence):
     shutil.copytree(Path(__file__).with_name("stored") / "talkers-1", store.folder("data"))
     (captioner := Captioner()).set_learnt(

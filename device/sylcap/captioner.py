@@ -145,7 +145,7 @@ class Captioner:
             word: said if said and not isinstance(said, str) else guesser.guess(str(said or word), bool(said))
             for word, said in words.items()
         }
-        self._use_words()
+        self._use_words(self.follower.learnt)
 
     def set_learnt(self, talkers: Sequence[Profile] = (), corrections: Iterable[Correction] = ()) -> None:
         """Names and adapts to these talkers, and heeds these corrections, in place of any that were set before."""
@@ -153,13 +153,14 @@ class Captioner:
         known = [it for it in talkers if voice and it.voice_model == voice.checksum]
         if voice and (stale := [it.name for it in talkers if it not in known or review not in (None, it.review_model)]):
             self.problem = f"the models have changed, so enrol again: {', '.join(stale)}"
-        self.follower.use(learn(self.pack, known, corrections), self.pack)
-        self._use_words()
+        self._use_words(learn(self.pack, known, corrections))
 
-    def _use_words(self) -> None:
+    def _use_words(self, learnt: Learnt) -> None:
         own = {word.casefold() for word in self._words}
-        typed = {word: said for word, said in self.follower.learnt.words.items() if word.casefold() not in own}
-        self.pack.own = OwnWords(typed | self._words, self.pack.uncorrected, typed) if typed or own else None
+        typed = {word: talkers for word, talkers in learnt.typed_for.items() if word.casefold() not in own}
+        words = {word: learnt.words[word] for word in typed} | self._words
+        self.pack.own = OwnWords(words, self.pack.uncorrected, typed) if words else None
+        self.follower.use(learnt, self.pack)
         self._lines.reconsider()
 
     def switch(self, *, lang: str | None = None, units: str | None = None) -> None:

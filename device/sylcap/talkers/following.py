@@ -32,11 +32,15 @@ class Follower:
         current, self.learnt = self._turn.talker, learnt
         talker = next((it for it in learnt.talkers if current and it.id == current.id), None)
         self._turn = replace(self._turn, talker=talker, is_sure=self._turn.is_sure and bool(talker))
-        pack.model = learnt.model_for(talker)
+        self._set_language(pack, talker)
 
     def _set(self, pack: Pack, talker: Profile | None) -> None:
         self.accents.set(pack, talker)
+        self._set_language(pack, talker)
+
+    def _set_language(self, pack: Pack, talker: Profile | None) -> None:
         pack.model = self.learnt.model_for(talker)
+        pack.own = pack.own and pack.own.said_by(talker.id if talker else None)
 
     def _vectors(self, start: int, end: int) -> Floats:
         assert self.voice
