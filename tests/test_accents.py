@@ -113,9 +113,9 @@ def test_an_accent_keeps_capitals_marks_and_the_wearers_words():
 
 
 def test_a_french_accent_implies_the_language(tmp_path):
-    events = caption(samples := spoken("Tu viens souper avec mon chum", "fr"), accent="fr_ca")
-    assert final_text(events).endswith("souper avec mon chum")
-    assert "chum" not in final_text(caption(samples, accent="fr-FR"))
+    events = caption(samples := spoken("Il travaille dans un dépanneur", "fr"), accent="fr_ca")
+    assert final_text(events).endswith("dépanneur")
+    assert "dépanneur" not in final_text(caption(samples, accent="fr-FR"))
     (path := tmp_path / "settings.yaml").write_text("Accent: FR-ca\n")
     assert Settings.load(path).lang == "fr"
     assert Captioner(Settings.load(path), lang="en", review="off").pack.accent is None
