@@ -45,7 +45,7 @@ def mel_filters(warp: float = 1.0) -> Floats:
     return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
 
 
-# Only the weights that are not zero, band by band. A matrix product would keep 2 MiB of BLAS in memory.
+# Only the weights that are not zero, band by band. A matrix product would keep 1 MiB more of BLAS in memory.
 _BAND_OF, _BINS = mel_filters().T.nonzero()
 _WEIGHTS, _BAND_STARTS = mel_filters()[_BINS, _BAND_OF], _BAND_OF.searchsorted(np.arange(BANDS))
 HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
