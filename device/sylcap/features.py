@@ -45,9 +45,10 @@ def mel_filters(warp: float = 1.0) -> Floats:
     return (np.transpose(triangles) * 2 / (edges[2:] - edges[:-2])).astype(np.float32)
 
 
+_FILTERS = mel_filters()
 # Only the weights that are not zero, band by band. A matrix product would keep 1 MiB more of BLAS in memory.
-_BAND_OF, _BINS = mel_filters().T.nonzero()
-_WEIGHTS, _BAND_STARTS = mel_filters()[_BINS, _BAND_OF], _BAND_OF.searchsorted(np.arange(BANDS))
+_BAND_OF, _BINS = _FILTERS.T.nonzero()
+_WEIGHTS, _BAND_STARTS = _FILTERS[_BINS, _BAND_OF], _BAND_OF.searchsorted(np.arange(BANDS))
 HANN = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
 
 

@@ -27,7 +27,7 @@ class Writing:
     def _write(self, text: str, phones: Phones) -> tuple[str, Phones]:
         form: list[str] = []
         for part in self._lexicon.parts(text, self._joins):
-            entry = self._covers[(self._lexicon.units_written(part) or [0])[0]]
+            entry = self._covers[self._lexicon.unit_written(part)]
             listed = entry.forms or [(tuple(map(phone_of, way)), "") for way in self._lexicon.ways_to_say(part)]
             own = [(it, "") for it in self.accent.forms(part, [])]
             # A word that was heard as the dictionary has it is still given in this accent.
